@@ -1,0 +1,39 @@
+"""Turn a list of terms or a pile of text into an is-a taxonomy."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from raytaxo.errors import InputError, LimitError, ModelError, RaytaxoError
+
+if TYPE_CHECKING:
+    from raytaxo.formats import read_taxonomy
+    from raytaxo.loading import load
+    from raytaxo.mining import Evidence, mine
+    from raytaxo.taxonomy import Taxonomy
+
+__all__ = [
+    "Evidence",
+    "InputError",
+    "LimitError",
+    "ModelError",
+    "RaytaxoError",
+    "Taxonomy",
+    "load",
+    "mine",
+    "read_taxonomy",
+]
+
+# Resolved on first use, so that `import raytaxo` loads no torch, spaCy, Ray or MLflow.
+_HOMES = {
+    "Evidence": "raytaxo.mining",
+    "Taxonomy": "raytaxo.taxonomy",
+    "load": "raytaxo.loading",
+    "mine": "raytaxo.mining",
+    "read_taxonomy": "raytaxo.formats",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'raytaxo' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
