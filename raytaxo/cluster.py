@@ -1,0 +1,63 @@
+"""Join a Ray cluster, or start one that nothing outside this machine can see."""
+
+import logging
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+
+def private_environment(home: Path) -> dict[str, str]:
+    """Variables under which Ray stays on loopback and calls nobody. Ray's HOME becomes `home`."""
+    # Without this file, Ray's dashboard asks cloud metadata addresses where it runs.
+    (home / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+    return {
+        "HOME": str(home),
+        # Otherwise Ray replaces 127.0.0.1 with the machine's own address, on Linux too.
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+        "RAY_USAGE_STATS_ENABLED": "0",
+        # `ray start` would still send one report, to say that reports are off.
+        "RAY_USAGE_STATS_REPORT_URL": "",
+        "MLFLOW_DISABLE_TELEMETRY": "true",
+    }
+
+
+@contextmanager
+def connect() -> Iterator[None]:
+    """Use the cluster in RAY_ADDRESS, which a Ray job has, or else a private one for the block."""
+    import ray
+
+    if ray.is_initialized():
+        yield
+    elif os.environ.get("RAY_ADDRESS"):
+        with ray.init(logging_level=logging.WARNING):
+            yield
+    else:
+        with TemporaryDirectory(prefix="raytaxo-") as home:
+            _start_private(Path(home))
+            try:
+                yield
+            finally:
+                ray.shutdown()
+
+
+def _start_private(home: Path) -> None:
+    import ray
+
+    # Ray keeps its first token for the life of the process, so the variable stays too.
+    os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
+    # Workers need the user's caches and credentials; only Ray's own processes get the other HOME.
+    for_workers = {"env_vars": {"HOME": str(Path.home())}}
+    with (
+        patch.dict(os.environ, private_environment(home)),
+        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),  # read on import
+    ):
+        ray.init(
+            address="local",
+            include_dashboard=False,
+            runtime_env=for_workers,
+            logging_level=logging.WARNING,
+        )

@@ -1,0 +1,1 @@
+"""Training on Ray, with runs and policies recorded in MLflow."""
