@@ -1,0 +1,156 @@
+"""From a cue in an English sentence to its pairs."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from raytaxo.mining.english import slots, tagging
+from raytaxo.mining.english import words as lexicon
+from raytaxo.mining.english.lists import list_after, list_before, sharing_head
+from raytaxo.mining.english.phrases import Phrase, Phrases
+from raytaxo.mining.english.tagging import Tagged
+from raytaxo.mining.patterns import Match
+from raytaxo.mining.terms import singular
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+split = tagging.split
+
+_NEVER_NOUNS = (
+    lexicon.PRONOUNS | lexicon.NEGATIONS | lexicon.PREPOSITIONS | lexicon.AUXILIARIES
+) | lexicon.VERBAL
+_ITEM_START = re.compile(r"(?:^|(?<=[,&]))[VRX](?=[NS]{1,2}(?:[,&.]|$))")
+# A word that ends a list item or a subject is a noun, whatever the tagger made of it.
+_ITEM_END = re.compile(r"(?:^|(?<=[,&D]))[JN]{0,2}[JVBGRX](?=[,&.]|$)")
+
+
+def is_promising(words: Sequence[str], match: Match) -> bool:
+    """A look at the bare words, which spares the tagger most sentences with "is" or "are"."""
+    flags, before = match.pattern.flags, words[match.left][-1:]
+    if not before or before[0] in lexicon.NEGATIONS:
+        return False
+    if "subject" in flags and (before[0] in lexicon.PRONOUNS or words[-1] == "?"):
+        return False
+    if "naming" in flags:
+        return before[0] not in lexicon.AUXILIARIES and before[0] not in ("also", "often")
+    if "plural" in flags and match.pattern.hyponym_first:
+        for word in words[match.right][:6]:
+            if word in _NEVER_NOUNS or word in ("more", "fewer", "less"):
+                break
+            if singular(word) != word or word in lexicon.COLLECTIVE or word == "species":
+                return True
+        return False
+    return True
+
+
+def read(
+    nlp: "Language", clauses: Sequence[tuple[list[str], list[Match]]]
+) -> Iterator[list[tuple[str, str, Match]]]:
+    """For each clause, given as words and cues, its hyponyms with their hypernyms."""
+    tagged = tagging.tag(nlp, [words for words, _ in clauses])
+    for sentence, (_, matches) in zip(tagged, clauses, strict=True):
+        yield [
+            (hyponym, hypernym, match)
+            for match in matches
+            for hyponym, hypernym in _pairs(sentence, match)
+        ]
+
+
+def _pairs(sentence: Tagged, match: Match) -> list[tuple[str, str]]:
+    flags = match.pattern.flags
+    left, right = sentence.part(match.left), sentence.part(match.right)
+    if match.pattern.hyponym_first:
+        hyponyms, hypernyms = _hyponyms_first(Phrases(_mended(left)), Phrases(right), match)
+    else:
+        hyponyms, hypernyms = _hypernym_first(Phrases(left), Phrases(_mended(right)), match)
+    if "plural" in flags:
+        hypernyms = [phrase for phrase in hypernyms if phrase.is_plural]
+    classes = [phrase.term() for phrase in hypernyms if _names_class(phrase)]
+    return [
+        (phrase.term(), name) for phrase in hyponyms if _names_member(phrase) for name in classes
+    ]
+
+
+def _mended(side: Tagged) -> Tagged:
+    letters = list(side.letters)
+    for found in _ITEM_START.finditer(side.letters):
+        at = found.start()
+        if side.noun_odds[at] > (0.05 if at else 0.002) and side.lower[at] not in _NEVER_NOUNS:
+            letters[at] = "N"
+    for found in _ITEM_END.finditer(side.letters):
+        at = found.end() - 1
+        word = side.lower[at]
+        listed_adjective = letters[at] == "J" and re.match(r",?&?J", side.letters[at + 1 :])
+        likely = side.noun_odds[at] > (0.2 if listed_adjective else 0.002)
+        if likely and word not in _NEVER_NOUNS and word not in lexicon.VAGUE:
+            if letters[at] == "V" and at > found.start() and letters[at - 1] == "N":
+                continue  # "zinc and iron corrode."
+            letters[at] = "N" if singular(word) == word else "S"
+    return side._replace(letters="".join(letters))
+
+
+def _hyponyms_first(
+    left: Phrases, right: Phrases, match: Match
+) -> tuple[list[Phrase], list[Phrase]]:
+    flags = match.pattern.flags
+    if "subject" not in flags:
+        hyponyms = list_before(left, len(left.side.letters))
+        if match.pattern.between[-1][0] == "," and "other" not in match.pattern.between[-1]:
+            hyponyms = hyponyms[-1:]  # an aside describes only the phrase that it follows
+        hypernyms = slots.predicates(right, member=True)[:1]
+        return sharing_head(hyponyms, hypernyms), hypernyms
+    hyponyms = slots.subjects(left, whole_class=True)
+    if not hyponyms:
+        return [], []
+    subject = hyponyms[-1]
+    is_name = subject.is_bare and left.side.names[subject.end - 1]
+    hypernyms = slots.predicates(right, member=subject.is_plural or is_name)
+    if "plural" in flags and not (subject.is_plural or len(hyponyms) > 1):
+        return [], []
+    # "The largest organ is the liver" names a member; "X is the organ that ..." names a class.
+    if "qualified" in flags and hypernyms and right.letter(hypernyms[-1].end) in ".,":
+        return [], []
+    return hyponyms, hypernyms
+
+
+def _hypernym_first(
+    left: Phrases, right: Phrases, match: Match
+) -> tuple[list[Phrase], list[Phrase]]:
+    flags, letters = match.pattern.flags, left.side.letters
+    awaits_verb = "V" not in letters and "subject" not in flags and not match.pattern.before
+    in_opener = awaits_verb and letters[:1] == "I" and "," not in letters[:-1]
+    hyponyms = list_after(right, awaits_verb=awaits_verb, in_opener=in_opener)
+    if not hyponyms or ("aside" in flags and right.letter(hyponyms[-1].stop) not in ".,"):
+        return [], []
+    if "subject" in flags:
+        hypernyms = slots.subjects(left, whole_class=False)[-1:]
+        return sharing_head(hyponyms, hypernyms), hypernyms
+    if "naming" in flags:
+        near = left.ending.get(len(letters) - letters.endswith(","))
+        # After a preposition, the name may as well belong to the noun before it.
+        if near is None or left.ending.get(near.start - 1):
+            owner = near and left.owner(near)
+            if not (near and owner and owner.head in lexicon.KINDS | lexicon.GROUPS):
+                return [], []
+        agrees = near.is_plural == hyponyms[0].is_plural
+        return hyponyms[: None if near.is_plural else 1], [near] if agrees else []
+    hypernym = slots.class_before(left, {phrase.head for phrase in hyponyms})
+    hypernyms = [hypernym] if hypernym else []
+    return sharing_head(hyponyms, hypernyms), hypernyms
+
+
+def _names_class(phrase: Phrase) -> bool:
+    if phrase.complement:
+        return True
+    is_compound = phrase.end - phrase.first > 1 and phrase.side.letters[phrase.end - 2] in "NS"
+    return len(phrase.head) > 1 and (phrase.head not in lexicon.EMPTY or is_compound)
+
+
+def _names_member(phrase: Phrase) -> bool:
+    if phrase.modifiers & {"other", "no", "neither", "this", "these", "those"}:
+        return False
+    if phrase.end - phrase.first > 1:
+        return phrase.head not in lexicon.KINDS | {"thing", "way", "result", "reason"}
+    pointing = phrase.head in lexicon.POINTERS and "the" in phrase.modifiers
+    return phrase.head not in lexicon.EMPTY and not pointing
