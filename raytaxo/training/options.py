@@ -1,0 +1,144 @@
+"""From a preset, a YAML file and `key=value` words to a checked `TrainConfig`."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, TypeVar, get_origin
+
+import yaml
+from pydantic import BaseModel, ValidationError
+from pydantic.fields import FieldInfo
+
+from raytaxo.errors import InputError
+from raytaxo.training.config import TrainConfig
+
+PRESETS = Path(__file__).with_name("presets")
+
+Options = dict[str, Any]
+"""Settings by dotted key, such as {"warm_start.steps": 100}."""
+
+Model = TypeVar("Model", bound=BaseModel)
+
+_OVERRIDE = re.compile(r"([\w.-]+)=(.*)", re.DOTALL)
+
+
+def preset_names() -> list[str]:
+    return sorted(path.stem for path in PRESETS.glob("*.yaml"))
+
+
+def parse(words: Sequence[str]) -> Options:
+    """Presets, YAML files, a taxonomy file and overrides. Later words win."""
+    options: Options = {}
+    overrides: Options = {}
+    for word in words:
+        if not Path(word).is_file() and _OVERRIDE.fullmatch(word):
+            overrides |= parse_override(word)
+        else:
+            options |= _source(word)
+    return options | overrides
+
+
+def parse_override(word: str) -> Options:
+    if not (parts := _OVERRIDE.fullmatch(word)):
+        raise InputError(f"'{word}' is not of the form key=value.")
+    return flatten({parts[1]: _yaml(parts[2], word)})
+
+
+def configure(options: Options) -> TrainConfig:
+    """Only the given `policy` keys count as set, so that the rest can come from `start_from`."""
+    known = dict(fields(TrainConfig()))
+    nested: dict[str, Any] = {}
+    for key, value in options.items():
+        if key not in known:
+            raise InputError(_unknown(key, list(known)))
+        if get_origin(known[key][0].annotation) is list and isinstance(value, str):
+            value = [value]
+        *sections, last = key.split(".")
+        level = nested
+        for section in sections:
+            level = level.setdefault(section, {})
+        level[last] = value
+    nested["reinforce"] = TrainConfig().reinforce.model_dump() | nested.get("reinforce", {})
+    config = validated(TrainConfig, nested)
+    if config.output:
+        _check_output(Path(config.output).expanduser().resolve())
+    return config
+
+
+def validated(model: type[Model], values: Mapping[str, Any]) -> Model:
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        faults = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()]
+        raise InputError(f"Bad setting. {'; '.join(faults)}.") from None
+
+
+def read_mapping(path: Path) -> dict[str, Any]:
+    values = _yaml(path.read_bytes(), str(path)) or {}
+    if not isinstance(values, dict):
+        raise InputError(f"{path} should hold 'key: value' lines.")
+    return values
+
+
+def flatten(values: Mapping[str, Any], prefix: str = "") -> Options:
+    flat: Options = {}
+    for key, value in values.items():
+        if isinstance(value, dict):
+            flat |= flatten(value, f"{prefix}{key}.")
+        else:
+            flat[f"{prefix}{key}"] = value
+    return flat
+
+
+def fields(settings: BaseModel, prefix: str = "") -> Iterator[tuple[str, tuple[FieldInfo, Any]]]:
+    """Each dotted key with its field and value."""
+    for name, field in type(settings).model_fields.items():
+        value = getattr(settings, name)
+        if isinstance(value, BaseModel):
+            yield from fields(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, (field, value)
+
+
+def describe(config: TrainConfig) -> str:
+    """A line for each setting: its key, value and help."""
+    return "\n".join(
+        f"  {f'{key}={json.dumps(value, default=str)}':<38} {field.description or ''}".rstrip()
+        for key, (field, value) in fields(config)
+    )
+
+
+def _source(word: str) -> Options:
+    path = Path(word)
+    if word in preset_names():
+        return flatten(read_mapping(PRESETS / f"{word}.yaml"))
+    if not path.is_file():
+        raise InputError(
+            f"'{word}' is not a file, a KEY=VALUE or a preset ({', '.join(preset_names())})."
+        )
+    if path.suffix.lower() in (".yaml", ".yml"):
+        return flatten(read_mapping(path))
+    return _source("fine-tune") | {"data.taxonomy": str(path.resolve())}
+
+
+def _check_output(folder: Path) -> None:
+    nearest = next(path for path in (folder, *folder.parents) if path.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise InputError(f"Cannot write the output {folder}: {nearest} is not a writable folder.")
+
+
+def _yaml(text: str | bytes, origin: str) -> Any:
+    try:
+        return yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        raise InputError(f"{origin} is not valid YAML: {error}") from None
+
+
+def _unknown(key: str, known: list[str]) -> str:
+    near = [each for each in known if each.startswith(f"{key}.") or each.endswith(f".{key}")]
+    near = near or get_close_matches(key, known, n=2)
+    hint = f"Did you mean {' or '.join(near)}?" if near else "--help lists them all."
+    return f"There is no setting '{key}'. {hint}"

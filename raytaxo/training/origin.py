@@ -1,0 +1,67 @@
+"""Where a run starts: fresh weights, or those of a saved policy."""
+
+import hashlib
+import json
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from raytaxo.errors import InputError
+from raytaxo.loading import model_folder
+from raytaxo.policy.policy import Policy
+from raytaxo.policy.storage import read_policy
+from raytaxo.training.config import TrainConfig
+from raytaxo.training.data import Dataset
+from raytaxo.training.flat import flatten
+from raytaxo.training.progress import say
+
+
+def first_policy(config: TrainConfig) -> Policy:
+    """The learner's policy, on the CPU. `policy` settings that were given replace saved ones."""
+    given = config.policy.model_dump(exclude_unset=True)
+    if "encoder" in given and Path(given["encoder"]).is_dir():
+        given["encoder"] = str(Path(given["encoder"]).resolve())  # actors start somewhere else
+    if config.start_from is None:
+        return Policy.create(config.policy.model_copy(update=given), config.seed, device="cpu")
+
+    model = None if config.start_from == "shipped" else config.start_from
+    saved, history, known = read_policy(model_folder(model, config.policy.language))
+    settings = saved.model_copy(update=given)
+    if settings.encoder != saved.encoder:
+        raise InputError(
+            f"start_from={config.start_from} was trained on the encoder {saved.encoder}, "
+            f"so it cannot go on with {settings.encoder}."
+        )
+    policy = Policy.create(settings, config.seed, device="cpu")
+    weights = policy.weights()
+    kept = {n: known[n] for n, w in weights.items() if n in known and known[n].shape == w.shape}
+    if len(kept) < len(weights):
+        say(
+            f"{len(weights) - len(kept)} of {len(weights)} tensors have new shapes and start fresh."
+        )
+    policy.load_weights(weights | kept)
+    policy.provenance = {"start_from": history}
+    return policy
+
+
+def provenance(config: TrainConfig, dataset: Dataset, policy: Policy) -> dict[str, Any]:
+    """What the policy is trained on. It is general only if all of its forebears were too."""
+    before = policy.provenance.get("start_from")
+    inherited = before is None or before.get("general", config.start_from == "shipped")
+    return {
+        "raytaxo": version("raytaxo"),
+        "config": config.learning_settings(),
+        "data_fingerprint": dataset.fingerprint,
+        "left_out": dataset.left_out,
+        "general": bool(dataset.general and inherited),
+        "start_from": before,
+    }
+
+
+def run_key(config: TrainConfig, dataset: Dataset, policy: Policy) -> str:
+    """Equal for two runs only if one can go on from the other's checkpoint, on any cluster."""
+    identity = [config.name, config.learning_settings(), dataset.fingerprint]
+    digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode())
+    if config.start_from:
+        digest.update(flatten(policy.weights().values()).tobytes())
+    return digest.hexdigest()[:16]

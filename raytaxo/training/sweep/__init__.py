@@ -1,0 +1,1 @@
+"""Sweeps with Ray Tune, in which each trial is a run of the real trainer."""
