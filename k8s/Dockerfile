@@ -1,0 +1,28 @@
+# From the repository's root:
+#   docker build -f k8s/Dockerfile -t raytaxo:0.1.0 .
+#   docker build -f k8s/Dockerfile -t raytaxo:0.1.0-gpu --build-arg TORCH_INDEX= .
+FROM python:3.11-slim-bookworm
+
+# Empty: pip's default index, whose torch brings CUDA.
+ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
+ARG TORCH_VERSION=2.13.0
+# KubeRay must be told the same version: see components/cluster/cluster.yaml.
+ARG RAY_VERSION=2.61.0
+
+ENV PIP_NO_CACHE_DIR=1 \
+    RAY_USAGE_STATS_ENABLED=0 \
+    MLFLOW_DISABLE_TELEMETRY=true
+
+RUN pip install "torch==${TORCH_VERSION}" ${TORCH_INDEX:+--index-url "$TORCH_INDEX"}
+
+COPY pyproject.toml README.md /src/
+COPY raytaxo /src/raytaxo
+RUN pip install /src "ray==${RAY_VERSION}" "psycopg[binary]" && rm -r /src
+
+RUN useradd --create-home --uid 1000 raytaxo
+USER 1000
+WORKDIR /home/raytaxo
+COPY tune_configs tune_configs
+
+# With the English encoder and spaCy pipeline in the image, a new pod downloads nothing.
+RUN python -c "import raytaxo; raytaxo.load(); raytaxo.mine(['Pets such as cats purr.'])"

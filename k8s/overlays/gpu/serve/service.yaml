@@ -1,0 +1,28 @@
+apiVersion: ray.io/v1
+kind: RayService
+metadata:
+  name: raytaxo
+spec:
+  serveConfigV2: |
+    http_options:
+      host: 0.0.0.0
+      port: 8000
+    applications:
+      - name: raytaxo
+        import_path: raytaxo.serving.app:build
+        deployments:
+          - name: Api
+            num_replicas: 2
+            ray_actor_options: {num_cpus: 0.5}
+          - name: Builder
+            ray_actor_options: {num_cpus: 1, num_gpus: 0.5}
+            autoscaling_config: {min_replicas: 2, max_replicas: 12, target_ongoing_requests: 6}
+          - name: LargeBuilder
+            ray_actor_options: {num_cpus: 2, num_gpus: 0.5}
+            autoscaling_config:
+              {min_replicas: 1, max_replicas: 4, target_ongoing_requests: 1, upscale_delay_s: 0}
+          - name: Miner
+            ray_actor_options: {num_cpus: 1}
+            autoscaling_config: {min_replicas: 1, max_replicas: 4, target_ongoing_requests: 3}
+          - name: LargeMiner
+            ray_actor_options: {num_cpus: 1}

@@ -1,0 +1,1 @@
+"""The HTTP service: Ray Serve deployments, their schemas and the review page."""

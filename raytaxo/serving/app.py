@@ -1,0 +1,44 @@
+"""The Serve application. A config file's `deployments` override any option set here."""
+
+from typing import Any
+
+from ray import serve
+
+from raytaxo.serving.api import Api
+from raytaxo.serving.builder import Builder
+from raytaxo.serving.catalog import Catalog
+from raytaxo.serving.miner import Miner
+from raytaxo.serving.settings import RETRY_AFTER_S, ServingSettings
+
+
+def build(settings: ServingSettings) -> serve.Application:
+    catalog = _deployment(Catalog, max_ongoing_requests=64).bind(settings)
+    large = {
+        # One at a time, on a replica that is there only while it is needed.
+        "max_ongoing_requests": 1,
+        "max_queued_requests": 4,
+        "graceful_shutdown_timeout_s": settings.large_timeout_s,
+        "autoscaling_config": {"min_replicas": 0, "max_replicas": 1, "upscale_delay_s": 0},
+    }
+    return _deployment(
+        Api,
+        # More than the queues below can hold, so that they fill first and /healthz still answers.
+        max_ongoing_requests=256,
+        max_queued_requests=256,
+        backpressure_config={"retry_after_s": RETRY_AFTER_S},
+    ).bind(
+        settings,
+        builder=_deployment(Builder, max_ongoing_requests=16, max_queued_requests=48).bind(
+            catalog, settings.poll_s, preload=["en"]
+        ),
+        large_builder=_deployment(Builder, name="LargeBuilder", **large).bind(
+            catalog, settings.poll_s, preload=[]
+        ),
+        miner=_deployment(Miner, max_ongoing_requests=4, max_queued_requests=32).bind(),
+        large_miner=_deployment(Miner, name="LargeMiner", **large).bind(),
+    )
+
+
+def _deployment(implementation: type, **options: Any) -> serve.Deployment:
+    # Reserving no CPU lets all of them, and a training job too, fit on the smallest machine.
+    return serve.deployment(ray_actor_options={"num_cpus": 0}, **options)(implementation)
