@@ -31,7 +31,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help=f"{_PATHS_HELP}; - for stdin")
     parser.add_argument("--language", default="en", help="en (the default) or zh")
     parser.add_argument(
-        "-o", "--output", metavar="FILE", help="save the evidence (.json) or its counts (.tsv, .csv)"
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="save the evidence (.json) or its counts (.tsv, .csv)",
     )
     _add_reading_arguments(parser.add_argument_group("corpus"))
     shown = parser.add_argument_group("what is printed")
@@ -88,10 +91,9 @@ def run(args: argparse.Namespace) -> None:
         raise InputError("--rank and --top must be at least 1")
     if args.output:
         check_writable(args.output)
-        output = Path(args.output)
-        if output.exists() and any(Path(path).resolve() == output.resolve() for path in args.paths):
-            if not is_saved(output):
-                raise InputError(f"{output} is part of the corpus; choose another output file")
+        output = Path(args.output).resolve()
+        if output.exists() and args.paths != ["-"] and not is_saved(output):
+            _refuse_if_among(output, args.paths)
     evidence = _mine(args.paths, args, args.language)
     if not evidence:
         print(f"Found no pairs. Is the text in --language {args.language}?", file=sys.stderr)
@@ -100,6 +102,13 @@ def run(args: argparse.Namespace) -> None:
         print(f"Saved {len(evidence):,} pairs to {args.output}", file=sys.stderr)
     if not args.output or args.hypernyms or args.hyponyms or args.top:
         _print(_ranked(evidence, args), args)
+
+
+def _refuse_if_among(output: Path, paths: Sequence[str]) -> None:
+    from raytaxo.mining.corpus import find_files
+
+    if any(file.resolve() == output for file in find_files(paths)):
+        raise InputError(f"{output} is part of the corpus; choose another output file")
 
 
 def _ranked(evidence: "Evidence", args: argparse.Namespace) -> list[tuple[str, str, float]]:

@@ -158,7 +158,9 @@ class Evidence:
         from raytaxo.mining.scores import Scores
 
         if rank not in self._scores:
-            self._scores[rank] = Scores({key: pair.count for key, pair in self.by_key.items()}, rank)
+            self._scores[rank] = Scores(
+                {key: pair.count for key, pair in self.by_key.items()}, rank
+            )
         return self._scores[rank]
 
     def score(
@@ -183,7 +185,9 @@ class Evidence:
         rank: int = DEFAULT_RANK,
     ) -> list[tuple[str, float]]:
         """The best hypernyms of a term that score above the threshold."""
-        return self._spelled(self.scores(rank).best(term_key(term), method, top, threshold, up=True))
+        return self._spelled(
+            self.scores(rank).best(term_key(term), method, top, threshold, up=True)
+        )
 
     def hyponyms(
         self,

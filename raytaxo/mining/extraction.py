@@ -8,6 +8,8 @@ from importlib import import_module
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
+from threadpoolctl import ThreadpoolController
+
 from raytaxo.errors import InputError
 from raytaxo.mining.evidence import Evidence, Mention
 from raytaxo.mining.patterns import CueFinder, Match
@@ -69,6 +71,7 @@ class Miner:
         self._cues = CueFinder(recipe.patterns, self._grammar.split)
         self._nlp = load_pipeline(recipe.language, recipe.pipeline)
         self._zone = threading.Lock()  # spaCy's memory zones cannot overlap
+        self._threads = ThreadpoolController()
 
     def mine(self, passages: Iterable[Passage]) -> Evidence:
         evidence = Evidence(self._language)
@@ -79,14 +82,15 @@ class Miner:
     def find(self, passages: Iterable[Passage]) -> list[Finding]:
         findings = []
         cued = self._cued(passages)
-        with self._zone, self._nlp.memory_zone():
+        # The matrices are too small to share among threads, and one thread rounds alike everywhere.
+        with self._zone, self._nlp.memory_zone(), self._threads.limit(limits=1, user_api="blas"):
             while batch := list(islice(cued, _TAGGER_BATCH)):
                 read = self._grammar.read(self._nlp, [clause for _, clause in batch])
                 for (place, _), pairs in zip(batch, read, strict=True):
                     # A sentence counts once for a pair, however often it repeats it.
-                    for terms, pattern in {(x, y): match.pattern for x, y, match in pairs}.items():
-                        mention = place._replace(pattern=pattern.name)
-                        findings.append(Finding(*terms, mention, "defines" in pattern.flags))
+                    for terms, match in {(x, y): match for x, y, match in pairs}.items():
+                        mention = place._replace(pattern=match.wording)
+                        findings.append(Finding(*terms, mention, "defines" in match.pattern.flags))
         return findings
 
     def _cued(
@@ -98,7 +102,7 @@ class Miner:
                 sentence = text[start:end]
                 for clause in plain_clauses(sentence, self._opens_cue):
                     words = grammar.split(clause)
-                    lower = [word.lower() for word in words]
+                    lower = list(map(str.lower, words))
                     found = self._cues.find(lower)
                     if matches := [match for match in found if grammar.is_promising(lower, match)]:
                         place = Mention(sentence, document, offset + start, offset + end, "")

@@ -5,7 +5,9 @@ object store never holds more than one wave.
 """
 
 import json
+import logging
 from collections.abc import Generator, Iterable
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -25,14 +27,14 @@ def mine_on_ray(
     """The evidence of each batch, in the order of the batches."""
     remaining = iter(batches)
     with connect():
+        logging.getLogger("ray.data").setLevel(logging.ERROR)  # it would announce every wave
         context = ray.data.DataContext.get_current().copy()
         context.enable_progress_bars = context.print_on_execution_start = False
         with ray.data.DataContext.current(context):
             while wave := list(islice(remaining, _BATCHES_PER_CPU * (workers or _cpus()))):
                 rows = [{"at": at, "json": json.dumps(batch)} for at, batch in enumerate(wave)]
                 mined = ray.data.from_items(rows, override_num_blocks=len(rows)).map(
-                    _mine_row,
-                    fn_kwargs={"recipe": recipe},
+                    partial(_mine_row, recipe=recipe),
                     compute=ray.data.TaskPoolStrategy(size=workers),
                     num_cpus=1,
                 )

@@ -24,6 +24,7 @@ Wording = tuple[str, ...]
 Splitter = Callable[[str], list[str]]
 
 _PLACEHOLDER = re.compile(r"_*(HYPONYM|HYPERNYM)_*")
+_BETWEEN_CHARACTERS = re.compile(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
 _PIECE = re.compile(r"\(([^][()]*)\)|\[([^][()]*)\]|([^][()|]+)")
 
 
@@ -31,7 +32,6 @@ _PIECE = re.compile(r"\(([^][()]*)\)|\[([^][()]*)\]|([^][()|]+)")
 class Pattern:
     """`before` SLOT `between` [... `resumed`] SLOT `after`, each part as its possible wordings."""
 
-    name: str
     hyponym_first: bool
     flags: frozenset[str]
     before: tuple[Wording, ...]
@@ -47,6 +47,7 @@ class Match(NamedTuple):
     left: slice
     right: slice
     cue: slice
+    wording: str  # the pattern as this sentence words it
 
 
 def pattern_lines(language: str, files: Iterable[str | os.PathLike[str]] = ()) -> list[str]:
@@ -78,7 +79,7 @@ def parse_pattern(line: str, split: Splitter) -> Pattern:
     wordings = [_wordings(part, split) for part in (parts[0], between, resumed, parts[4])]
     if not wordings[1]:
         raise InputError("a pattern needs a word that is not optional after its first placeholder")
-    return Pattern(name, parts[1] == "HYPONYM", frozenset(flags), *wordings)
+    return Pattern(parts[1] == "HYPONYM", frozenset(flags), *wordings)
 
 
 def _wordings(text: str, split: Splitter) -> tuple[Wording, ...]:
@@ -137,20 +138,28 @@ class CueFinder:
 def _complete(pattern: Pattern, words: Sequence[str], start: int, stop: int) -> Match | None:
     """Find the parts of the pattern that lie apart from its cue."""
     first, resume, last = 0, stop, len(words)
+    slots = ("HYPONYM", "HYPERNYM") if pattern.hyponym_first else ("HYPERNYM", "HYPONYM")
+    wording = [slots[0], *words[start:stop], slots[1]]
     if pattern.before:
         places = range(start - 2, max(start - _REACH_BACK, 0) - 1, -1)
         if not (found := _seek(pattern.before, words, places)):
             return None
         first = found.stop
+        wording[:0] = words[found]
     if pattern.resumed:
         if not (found := _seek(pattern.resumed, words, range(stop, stop + _REACH_AHEAD))):
             return None
         resume = found.stop
+        wording[-1:-1] = ["...", *words[found]]
+        if not "".join(words[resume : resume + 1]).isalnum():
+            return None
     if pattern.after:
         if not (found := _seek(pattern.after, words, range(resume + 1, resume + _REACH_AHEAD))):
             return None
         last = found.start
-    return Match(pattern, slice(first, start), slice(resume, last), slice(start, stop))
+        wording += words[found]
+    name = _BETWEEN_CHARACTERS.sub("", " ".join(wording))
+    return Match(pattern, slice(first, start), slice(resume, last), slice(start, stop), name)
 
 
 def _seek(wordings: Sequence[Wording], words: Sequence[str], places: range) -> slice | None:

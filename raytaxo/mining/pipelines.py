@@ -31,8 +31,7 @@ def load_pipeline(language: str, name: str | None = None) -> "Language":
     import spacy
 
     name = name or DEFAULT_PIPELINES[language]
-    fetched = name in DEFAULT_PIPELINES.values() and not spacy.util.is_package(name)
-    source = _cached(name) if fetched else name
+    source = pipeline_source(name)
     try:
         nlp = spacy.load(source, exclude=_UNUSED)
     except (OSError, ValueError, ImportError) as error:
@@ -42,7 +41,16 @@ def load_pipeline(language: str, name: str | None = None) -> "Language":
     if not nlp.has_pipe("tagger"):
         raise ModelError(f"the spaCy pipeline {name} has no tagger, which the patterns need")
     _use_numpy_blas(nlp)
+    if name in DEFAULT_PIPELINES.values():
+        _drop_unread_attributes(nlp)
     return nlp
+
+
+def pipeline_source(name: str) -> str | Path:
+    """What `spacy.load` takes for the pipeline, which is downloaded first if need be."""
+    from spacy.util import is_package
+
+    return _cached(name) if name in DEFAULT_PIPELINES.values() and not is_package(name) else name
 
 
 def _use_numpy_blas(nlp: "Language") -> None:
@@ -54,6 +62,16 @@ def _use_numpy_blas(nlp: "Language") -> None:
         if isinstance(model := getattr(component, "model", None), Model):
             for layer in model.walk():
                 layer.ops = ops
+
+
+def _drop_unread_attributes(nlp: "Language") -> None:
+    """Every new word is otherwise tested for being a URL, an address, a number and more."""
+    from spacy.attrs import IDS
+
+    read = {IDS[name] for name in ("NORM", "LOWER", "PREFIX", "SUFFIX", "SHAPE", "IS_SPACE")}
+    getters = nlp.vocab.lex_attr_getters  # type: ignore[attr-defined]
+    for attribute in set(getters) - read:
+        del getters[attribute]
 
 
 def _cached(name: str) -> Path:

@@ -9,7 +9,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import svds
+from scipy.sparse.linalg import aslinearoperator, eigsh
+from threadpoolctl import threadpool_limits
 
 from raytaxo.errors import InputError
 from raytaxo.mining.evidence import METHODS
@@ -70,7 +71,9 @@ class Scores:
             basis = None
             # A matrix of no more than `rank` rows or columns is its own best approximation.
             if method in _SMOOTHS and self._rank < min(matrix.shape) and matrix.count_nonzero():
-                *_, right = svds(matrix, self._rank, tol=1e-3, random_state=0)
-                basis = np.ascontiguousarray(right.T)
+                gram = aslinearoperator(matrix.T.tocsr()) @ aslinearoperator(matrix)
+                start = np.random.default_rng(0).standard_normal(matrix.shape[1])
+                with threadpool_limits(1, "blas"):  # more threads only wait for the sparse products
+                    basis = np.ascontiguousarray(eigsh(gram, self._rank, v0=start, tol=1e-4)[1])
             self._factors[method] = matrix, basis
         return self._factors[method]

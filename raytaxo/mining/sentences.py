@@ -20,9 +20,10 @@ _UNFINISHED = re.compile(r"(?:[,，、]|\b(?:and|or|as|of|the|an?|is|are|other|i
 _WRAPPED_WIDTHS = range(50, 121)
 
 _MARKUP = re.compile(
+    r"(?=[][(<*`\"“”「」『』《》_\u00ad\u200b\ufeff])(?:"  # lets the scan skip plain text
     r"\[(?:[\d\s,–-]{1,12}|[a-z]|(?:note|citation) [\w ]{1,12}|\^\w{1,20})\]"  # citation marks
     r"|(?<=\])\([^()\s]{0,300}\)|</?[a-z][^<>]{0,100}>"  # link targets and HTML tags
-    r"|[][*`\"“”「」『』《》\u00ad\u200b\ufeff]|(?<!\w)_{1,3}|_{1,3}(?!\w)"
+    r"|[][*`\"“”「」『』《》\u00ad\u200b\ufeff]|(?<!\w)_{1,3}|_{1,3}(?!\w))"
 )
 _BRACKETED = re.compile(r"[(（]([^()（）]{0,400})[)）]")
 
@@ -65,17 +66,18 @@ def _trimmed(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 def plain_clauses(sentence: str, opens_cue: Callable[[str], bool]) -> list[str]:
     """The sentence without markup and bracketed remarks, then each remark on its own.
 
-    A remark that opens with a cue, as in "metals (such as tin)", stays in place between commas.
+    A remark that opens with a cue, as in "metals (such as tin)", stays, behind a comma.
     """
     remarks = []
 
     def lift(found: re.Match[str]) -> str:
         if opens_cue(found[1]):
-            return f" , {found[1]} ; "
+            return f" , {found[1]} ) "
         remarks.append(found[1])
         return ""
 
-    text = _MARKUP.sub("", sentence)
+    text = _MARKUP.sub("", sentence.lstrip("-+•>#| "))
     for _ in range(2):  # once more for brackets within brackets
-        text = _BRACKETED.sub(lift, text)
+        if "(" in text or "（" in text:
+            text = _BRACKETED.sub(lift, text)
     return [text, *remarks]

@@ -13,7 +13,7 @@ _UNCHANGED = word_set("""
     shingles aids feces faeces lens gas bias atlas canvas pancreas alias chaos cosmos ethos asbestos
     rhinoceros thermos biceps triceps forceps corps clothes scissors trousers jeans pants goods
     headquarters billiards checkers darts molasses pons christmas mars texas athens wales kubernetes
-    data media
+    data media pliers tongs tweezers shears pajamas binoculars sunglasses
 """)
 _IRREGULAR = dict(
     pair.split(":")
@@ -37,6 +37,7 @@ _IRREGULAR = dict(
     ceramics:ceramic epidemics:epidemic pandemics:pandemic critics:critic republics:republic
     metrics:metric diuretics:diuretic anesthetics:anesthetic relics:relic tactics:tactic epics:epic
     heuristics:heuristic antiseptics:antiseptic antipsychotics:antipsychotic mosaics:mosaic
+    syndesmoses:syndesmosis synchondroses:synchondrosis metastases:metastasis prognoses:prognosis
     """)
 )
 # Singulars whose final "e" the rules below would take for part of the plural ending.
@@ -57,9 +58,10 @@ _ENDINGS = [
         (r"(?<![sui'’])(?<!ic)s", ""),
     ]
 ]
-_COMPOUND_MEN = re.compile(r"(wo|fire|police|fisher|sales|crafts|sports|chair|business|states)men$")
+_COMPOUND_MEN = ("women", "smen", "firemen", "policemen", "fishermen", "chairmen", "gentlemen")
 
 
+@lru_cache(maxsize=1 << 16)
 def singular(word: str) -> str:
     """The singular of an English noun. Singulars, "news" and "virus" among them, stay as given."""
     lower = word.lower()
@@ -75,7 +77,7 @@ def singular(word: str) -> str:
     if lower.endswith("bacteria"):
         return word[:-1] + "um"
     if not lower.endswith("s"):
-        return _COMPOUND_MEN.sub(r"\1man", word)
+        return word[:-2] + "an" if lower.endswith(_COMPOUND_MEN) else word
     if lower[:-1] in _KEEP_E:
         return word[:-1]
     for plural, ending in _ENDINGS:
@@ -84,7 +86,7 @@ def singular(word: str) -> str:
     return word
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 18)
 def term_key(term: str) -> str:
     """The term without regard to case, spacing or number."""
     words = term.casefold().replace("_", " ").replace("’", "'").split()

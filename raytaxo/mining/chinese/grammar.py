@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, product
 from typing import TYPE_CHECKING
 
 from raytaxo.mining.chinese import words as lexicon
@@ -12,6 +12,7 @@ from raytaxo.mining.chinese.terms import (
     after_modifiers,
     closing_term,
     divided,
+    item_of,
     opening_term,
     term_of,
     text_of,
@@ -32,7 +33,7 @@ def split(text: str) -> list[str]:
 
 def is_promising(words: Sequence[str], match: Match) -> bool:
     before = "".join(words[match.left][-3:])
-    if not before or words[-1] in "？?":
+    if not before or words[-1] in "？?" or "是" in words[match.cue.stop : match.right.start][1:]:
         return False
     return not ("subject" in match.pattern.flags and lexicon.DOUBT.search(before))
 
@@ -52,8 +53,14 @@ def read(
             )
             if _is_own_word(doc, places[match.cue.start], cue):
                 hyponyms, hypernyms = _sides(left, right, match)
-                found += [(x, y, match) for x in hyponyms if x for y in hypernyms if y]
+                pairs = product(filter(None, hyponyms), filter(None, hypernyms))
+                found += [(x, y, match) for x, y in pairs if _fits(x, y)]
         yield found
+
+
+def _fits(hyponym: str, hypernym: str) -> bool:
+    """A Chinese term ends in its head, so 消化道 is no hypernym of 消化道出血."""
+    return hypernym not in hyponym[:-1] or hyponym[-1] == hypernym[-1]
 
 
 def _words(doc: "Doc", start: int, end: int) -> list[Word]:
@@ -69,6 +76,8 @@ def _words(doc: "Doc", start: int, end: int) -> list[Word]:
 def _is_own_word(doc: "Doc", start: int, cue: Run) -> bool:
     """A cue of one character may be part of another word, as 指 is of 手指."""
     text = text_of(cue)
+    if text == "指":
+        return not lexicon.NOT_A_CUE.search(doc.text[start - 1 : start + 2])
     return len(text) > 1 or text == "是" or doc.char_span(start, start + 1) is not None
 
 
@@ -104,7 +113,7 @@ def _subject_run(left: Run) -> Run:
     # An alias clause may list several names between commas.
     if clauses and lexicon.ALIAS.search(text_of([word for c in clauses[:2] for word in c])):
         return _before_alias(clauses[0])
-    return clauses[-1] if clauses else []
+    return clauses[0] if len(clauses) == 1 else []
 
 
 def _without_adverbs(run: Run) -> Run:
@@ -157,7 +166,7 @@ def _list_before(left: Run, *, alone: bool) -> list[str | None]:
         if at == 0 or any(word.is_function for word in parts[at]):
             items.append(closing_term(parts[at], any_last=True))
             break
-        items.append(term_of(parts[at]))
+        items.append(item_of(parts[at]))
     return items[::-1]
 
 
@@ -173,5 +182,5 @@ def _list_after(right: Run, *, alone: bool) -> list[str | None]:
             break
         while len(part) > 1 and part[-1].tag in ("CD", "M"):  # 甲和乙两种
             part = part[:-1]
-        items.append(term_of(part))
+        items.append(item_of(part))
     return items

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from raytaxo.mining.english import slots, tagging
 from raytaxo.mining.english import words as lexicon
-from raytaxo.mining.english.lists import list_after, list_before, sharing_head
+from raytaxo.mining.english.lists import ends_in_verb, list_after, list_before, sharing_head
 from raytaxo.mining.english.phrases import Phrase, Phrases
 from raytaxo.mining.english.tagging import Tagged
 from raytaxo.mining.patterns import Match
@@ -17,12 +17,13 @@ if TYPE_CHECKING:
 
 split = tagging.split
 
+_CLASS_REACH = 14
 _NEVER_NOUNS = (
     lexicon.PRONOUNS | lexicon.NEGATIONS | lexicon.PREPOSITIONS | lexicon.AUXILIARIES
 ) | lexicon.VERBAL
 _ITEM_START = re.compile(r"(?:^|(?<=[,&]))[VRX](?=[NS]{1,2}(?:[,&.]|$))")
 # A word that ends a list item or a subject is a noun, whatever the tagger made of it.
-_ITEM_END = re.compile(r"(?:^|(?<=[,&D]))[JN]{0,2}[JVBGRX](?=[,&.]|$)")
+_ITEM_END = re.compile(r"(?:^|(?<=[,&D]))(?:[JN]{0,2}[JVBG]|[RX])(?=[,&.]|$)")
 
 
 def is_promising(words: Sequence[str], match: Match) -> bool:
@@ -31,6 +32,8 @@ def is_promising(words: Sequence[str], match: Match) -> bool:
     if not before or before[0] in lexicon.NEGATIONS:
         return False
     if "subject" in flags and (before[0] in lexicon.PRONOUNS or words[-1] == "?"):
+        return False
+    if "defines" in flags and not lexicon.POINTING.isdisjoint(words[match.left][-2:]):
         return False
     if "naming" in flags:
         return before[0] not in lexicon.AUXILIARIES and before[0] not in ("also", "often")
@@ -48,7 +51,7 @@ def read(
     nlp: "Language", clauses: Sequence[tuple[list[str], list[Match]]]
 ) -> Iterator[list[tuple[str, str, Match]]]:
     """For each clause, given as words and cues, its hyponyms with their hypernyms."""
-    tagged = tagging.tag(nlp, [words for words, _ in clauses])
+    tagged = tagging.tag(nlp, [words[: _needed(matches)] for words, matches in clauses])
     for sentence, (_, matches) in zip(tagged, clauses, strict=True):
         yield [
             (hyponym, hypernym, match)
@@ -57,16 +60,26 @@ def read(
         ]
 
 
+def _needed(matches: list[Match]) -> int:
+    """How much of the sentence to tag: a list may run to its end, but one class is short."""
+    return max(
+        match.right.start + _CLASS_REACH if match.pattern.hyponym_first else match.right.stop
+        for match in matches
+    )
+
+
 def _pairs(sentence: Tagged, match: Match) -> list[tuple[str, str]]:
     flags = match.pattern.flags
     left, right = sentence.part(match.left), sentence.part(match.right)
     if match.pattern.hyponym_first:
         hyponyms, hypernyms = _hyponyms_first(Phrases(_mended(left)), Phrases(right), match)
     else:
-        hyponyms, hypernyms = _hypernym_first(Phrases(left), Phrases(_mended(right)), match)
+        hyponyms, hypernyms = _hypernym_first(
+            Phrases(_mended_class(left)), Phrases(_mended(right)), match
+        )
     if "plural" in flags:
         hypernyms = [phrase for phrase in hypernyms if phrase.is_plural]
-    classes = [phrase.term() for phrase in hypernyms if _names_class(phrase)]
+    classes = [phrase.term(is_class=True) for phrase in hypernyms if _names_class(phrase)]
     return [
         (phrase.term(), name) for phrase in hyponyms if _names_member(phrase) for name in classes
     ]
@@ -90,6 +103,17 @@ def _mended(side: Tagged) -> Tagged:
     return side._replace(letters="".join(letters))
 
 
+def _mended_class(side: Tagged) -> Tagged:
+    """A sentence's first words, if a cue follows them, are seldom a clause."""
+    if found := re.fullmatch(r"(?:(V)N?S|[JN]{0,2}(V)),?", side.letters):
+        at = found.start(found.lastindex or 1)
+        word = side.lower[at]
+        if side.noun_odds[at] > 0.02 and (found[1] or singular(word) != word):
+            mended = "N" if found[1] else "S"
+            return side._replace(letters=side.letters[:at] + mended + side.letters[at + 1 :])
+    return side
+
+
 def _hyponyms_first(
     left: Phrases, right: Phrases, match: Match
 ) -> tuple[list[Phrase], list[Phrase]]:
@@ -98,13 +122,15 @@ def _hyponyms_first(
         hyponyms = list_before(left, len(left.side.letters))
         if match.pattern.between[-1][0] == "," and "other" not in match.pattern.between[-1]:
             hyponyms = hyponyms[-1:]  # an aside describes only the phrase that it follows
+        if len(hyponyms) > 1 and left.word(hyponyms[0].start - 2) == "such":
+            return [], []  # the last of several examples, not a class for the others
         hypernyms = slots.predicates(right, member=True)[:1]
         return sharing_head(hyponyms, hypernyms), hypernyms
     hyponyms = slots.subjects(left, whole_class=True)
     if not hyponyms:
         return [], []
     subject = hyponyms[-1]
-    is_name = subject.is_bare and left.side.names[subject.end - 1]
+    is_name = left.side.names[subject.end - 1] and not subject.modifiers & {"a", "an"}
     hypernyms = slots.predicates(right, member=subject.is_plural or is_name)
     if "plural" in flags and not (subject.is_plural or len(hyponyms) > 1):
         return [], []
@@ -121,20 +147,18 @@ def _hypernym_first(
     awaits_verb = "V" not in letters and "subject" not in flags and not match.pattern.before
     in_opener = awaits_verb and letters[:1] == "I" and "," not in letters[:-1]
     hyponyms = list_after(right, awaits_verb=awaits_verb, in_opener=in_opener)
+    if awaits_verb and letters.endswith(",") and ends_in_verb(right, hyponyms):
+        hyponyms.pop()
     if not hyponyms or ("aside" in flags and right.letter(hyponyms[-1].stop) not in ".,"):
         return [], []
     if "subject" in flags:
         hypernyms = slots.subjects(left, whole_class=False)[-1:]
         return sharing_head(hyponyms, hypernyms), hypernyms
     if "naming" in flags:
-        near = left.ending.get(len(letters) - letters.endswith(","))
-        # After a preposition, the name may as well belong to the noun before it.
-        if near is None or left.ending.get(near.start - 1):
-            owner = near and left.owner(near)
-            if not (near and owner and owner.head in lexicon.KINDS | lexicon.GROUPS):
-                return [], []
-        agrees = near.is_plural == hyponyms[0].is_plural
-        return hyponyms[: None if near.is_plural else 1], [near] if agrees else []
+        named = slots.class_named(left)
+        if named is None or named.is_plural != hyponyms[0].is_plural:
+            return [], []
+        return hyponyms[: None if named.is_plural else 1], [named]
     hypernym = slots.class_before(left, {phrase.head for phrase in hyponyms})
     hypernyms = [hypernym] if hypernym else []
     return sharing_head(hyponyms, hypernyms), hypernyms
@@ -143,12 +167,14 @@ def _hypernym_first(
 def _names_class(phrase: Phrase) -> bool:
     if phrase.complement:
         return True
-    is_compound = phrase.end - phrase.first > 1 and phrase.side.letters[phrase.end - 2] in "NS"
+    is_compound = phrase.end - phrase.first > 1 and (
+        phrase.side.letters[phrase.end - 2] == "N" or phrase.head in lexicon.NAMED_BY_ADJECTIVE
+    )
     return len(phrase.head) > 1 and (phrase.head not in lexicon.EMPTY or is_compound)
 
 
 def _names_member(phrase: Phrase) -> bool:
-    if phrase.modifiers & {"other", "no", "neither", "this", "these", "those"}:
+    if phrase.modifiers & {"last", "next", "other", "no", "neither", "this", "these", "those"}:
         return False
     if phrase.end - phrase.first > 1:
         return phrase.head not in lexicon.KINDS | {"thing", "way", "result", "reason"}

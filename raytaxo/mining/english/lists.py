@@ -38,10 +38,11 @@ def list_after(right: Phrases, *, awaits_verb: bool, in_opener: bool) -> list[Ph
     if following == "V" and in_opener and "," in separators:
         # The clause's own subject starts at the last comma.
         return items[: len(separators) - 1 - separators[::-1].index(",")]
-    new_clause = following == "V" and not awaits_verb and separators[1:] == [",&"]
-    new_clause |= following == "V" and separators[-1] == ",&" and "&" in separators[:-1]
+    new_clause = following == "V" and separators[-1] == ",&" and "&" in separators[:-1]
+    # "plants such as oaks, or animals that ...": the comma closed the examples.
+    new_clause |= separators[1:] == [",&"] and following not in ".,"
     unfinished = separators[-1] == "," and following not in ".,&"
-    if new_clause or unfinished or following == "o" or _is_relational(right, items[-1]):
+    if new_clause or unfinished or following in "oP" or _is_relational(right, items[-1]):
         items.pop()
     return items
 
@@ -79,8 +80,17 @@ def _without_verb(right: Phrases, item: Phrase) -> Phrase:
     odds = right.side.verb_odds
     verb = max(range(item.first + 1, item.end), key=odds.__getitem__)
     takes_more = rest[:1] in ("R", "D", "J")
-    is_verb = right.letter(verb - 1) in "NS" and (odds[verb] > 0.01 or takes_more)
+    # With a full stop and no verb anywhere, even a long shot is likelier than a fragment.
+    least = 1e-5 if right.word(item.stop) == "." and verb < item.end - 1 else 0.01
+    is_verb = right.letter(verb - 1) in "NS" and (odds[verb] > least or takes_more)
     return replace(item, end=verb) if is_verb else item
+
+
+def ends_in_verb(right: Phrases, items: list[Phrase]) -> bool:
+    """Whether the last item is in truth the verb that "Metals, such as iron, rust." waits for."""
+    if len(items) < 2 or right.word(items[-1].stop) != ".":
+        return False
+    return right.letter(items[-1].start - 1) == "," and not items[-1].is_plural
 
 
 def list_before(left: Phrases, end: int) -> list[Phrase]:
@@ -107,8 +117,13 @@ def sharing_head(items: list[Phrase], classes: list[Phrase]) -> list[Phrase]:
     last = items[-1]
     if last.head != classes[0].head or not last.is_plural or last.end - last.first < 2:
         return items
-    elided = all(item.end - item.first == 1 and not item.is_plural for item in items[:-1])
-    return [*(replace(item, shared_head=last.head) for item in items[:-1]), last] if elided else items
+    elided = all(
+        item.end - item.first == 1 and not item.is_plural and not item.head.endswith(last.head)
+        for item in items[:-1]
+    )
+    return (
+        [*(replace(item, shared_head=last.head) for item in items[:-1]), last] if elided else items
+    )
 
 
 def _is_opener(left: Phrases, item: Phrase) -> bool:

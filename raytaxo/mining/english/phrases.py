@@ -9,10 +9,11 @@ from raytaxo.mining.terms import singular
 
 # Determiners and listed or graded adjectives lead up to the term. Every repeat is bounded.
 _PHRASE = re.compile(
-    r"(?:[DC]|R{0,2}[JGB]{1,2}(?:,&?|&)(?=[RJGB])|R{1,2}[JGB]){0,5}"
+    r"(?:[DC]|R{0,2}[JGB]{1,2}(?:,&?|&)(?=[RJGB])|[JGB]{0,2}R{1,2}[JGB]){0,5}"
     r"(?P<term>[JGB]{0,4}(?:N[JC]?|[NS]PJ{0,2}){0,5}"
     r"(?:S|N(?:[GC](?=[,&.V]|$))?))"
 )
+_LATIN_SINGULARS = ("as", "des")  # Pseudomonas, Coccidioides
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,16 @@ class Phrase:
     def of(self, complement: "Phrase") -> "Phrase":
         return replace(self, complement=complement)
 
-    def term(self) -> str:
-        words = self.side.words[self.first : self.end]
+    def term(self, *, is_class: bool = False) -> str:
+        """The words in the singular. A name stays as it is ("Andes"), unless it names a class."""
+        owned = self.side.letters.rfind("P", self.first, self.end) if is_class else -1
+        words = self.side.words[max(self.first, owned + 1) : self.end]
         if self.shared_head:
             return " ".join([*words, self.shared_head])
-        is_name = self.side.names[self.end - 1] and words[-1][0].isupper()
-        if not is_name or words[-1][:-1].isupper():
+        is_name = words[-1][0].isupper() and (
+            self.side.names[self.end - 1] or words[-1].endswith(_LATIN_SINGULARS)
+        )
+        if is_class or not is_name or words[-1][:-1].isupper():
             words[-1] = singular(words[-1])
         if self.complement:
             words += ["of", *self.side.words[self.complement.first : self.complement.end]]
@@ -93,7 +98,9 @@ def _trimmed(side: Tagged, match: re.Match[str]) -> Phrase:
         owns = side.letters[at] == "P" and side.words[at - 1].islower() and not is_idiom
         vague = side.lower[at] in lexicon.VAGUE and not (at and side.words[at].istitle())
         superlative = side.letters[at] == "J" and side.lower[at].endswith("est")
-        if owns or superlative or (vague and side.letters[at] not in "NS"):
+        mentioned = side.lower[at - 1 : at + 1] in (["the", "term"], ["the", "word"])
+        verbal = side.letters[at] in "GB" and side.lower[at] in lexicon.VERBAL
+        if owns or mentioned or verbal or superlative or (vague and side.letters[at] not in "NS"):
             first = at + 1
     return Phrase(side, start, first, end)
 

@@ -7,6 +7,8 @@ from raytaxo.mining.english.lists import list_before
 from raytaxo.mining.english.phrases import Phrase, Phrases
 
 _TRANSPARENT = lexicon.KINDS | lexicon.AMOUNTS | lexicon.GROUPS
+_ASIDE_MARKS = (",", "-", "–", "—")
+_ASIDES = ("or", "such", "including", "like", "unlike", "e.g.")
 
 
 def subjects(left: Phrases, *, whole_class: bool) -> list[Phrase]:
@@ -14,7 +16,7 @@ def subjects(left: Phrases, *, whole_class: bool) -> list[Phrase]:
     end = len(left.side.letters)
     while left.letter(end - 1) == "R":
         end -= 1
-    if left.letter(end - 1) == ",":  # "X, also known as Y, is"
+    if left.letter(end - 1) in ",.P":  # "X, also known as Y, is"
         end = _aside_start(left, end - 1)
     items = list_before(left, end)
     # Without "and" or "or", what stands before a comma belongs to another clause.
@@ -40,9 +42,9 @@ def subjects(left: Phrases, *, whole_class: bool) -> list[Phrase]:
 
 
 def _aside_start(left: Phrases, end: int) -> int:
-    commas = [at for at in range(end) if left.letter(at) == "," and at in left.ending]
-    marked = [at for at in commas if left.letter(at + 1) in "RBW&I"]
-    return (marked or commas or [0])[-1]
+    commas = [at for at in range(end) if left.word(at) in _ASIDE_MARKS and at in left.ending]
+    marked = [at for at in commas if left.letter(at + 1) in "RBW" or left.word(at + 1) in _ASIDES]
+    return marked[0] if marked else (commas or [end])[-1]
 
 
 def _opens(left: Phrases, start: int) -> bool:
@@ -52,6 +54,8 @@ def _opens(left: Phrases, start: int) -> bool:
         return left.word(start - 2) in lexicon.ASSERTING and not (
             lexicon.NEGATIONS & set(left.side.lower[:start])
         )
+    if left.word(0) == "in" and left.word(start) in lexicon.ARTICLES and start in left.ending:
+        return "V" not in left.side.letters[:start]  # "In geometry a polygon is"
     if left.letter(start - 1) == "&":
         return left.letter(start - 2) == "," or left.word(0) == before
     return not before or before in lexicon.CLAUSE_OPENERS or (start == 1 and left.letter(0) == "R")
@@ -67,7 +71,7 @@ def predicates(right: Phrases, *, member: bool) -> list[Phrase]:
     phrase = right.starting.get(at)
     transparent = _TRANSPARENT if member else lexicon.KINDS | lexicon.AMOUNTS
     while phrase and phrase.head in transparent and (inner := right.complement(phrase)):
-        if phrase.head == "member" and not inner.is_plural:
+        if not _speaks_of_kinds(phrase, inner):
             return []
         phrase = inner
     if phrase is None or phrase.modifiers & lexicon.UNREAL or right.letter(phrase.end) == "P":
@@ -75,12 +79,23 @@ def predicates(right: Phrases, *, member: bool) -> list[Phrase]:
     if phrase.head in lexicon.RELATIONAL and (inner := right.complement(phrase)):
         whole = inner.is_bare and right.letter(inner.end) not in "o&"
         is_compound = phrase.end - phrase.first > 1
-        if whole or not is_compound:
-            return [phrase.of(inner)] if whole else []
+        if whole:
+            return [phrase.of(inner)]
+        if not is_compound:
+            return []
     second = right.starting.get(phrase.end + 1) if right.letter(phrase.end) == "&" else None
     if second and right.letter(second.end) != "V":
         return [phrase, second]
     return [phrase]
+
+
+def _speaks_of_kinds(phrase: Phrase, inner: Phrase) -> bool:
+    """Not "a member of the club", "groups of cells" or "the storage form of glucose"."""
+    if phrase.head == "form":
+        return "the" not in phrase.modifiers or phrase.end - phrase.first == 1
+    if phrase.head == "group":
+        return not phrase.is_plural
+    return phrase.head != "member" or (inner.is_plural and not inner.side.names[inner.end - 1])
 
 
 def class_before(left: Phrases, heads: Collection[str]) -> Phrase | None:
@@ -92,7 +107,7 @@ def class_before(left: Phrases, heads: Collection[str]) -> Phrase | None:
     set_off = left.letter(end - 1) in ",."
     end -= set_off
     near = left.ending.get(end)
-    if near and near.head in heads:
+    if near and near.is_plural and near.head in heads:
         return near
     described = _described(left, near.start if near else end)
     if near is None:
@@ -112,6 +127,23 @@ def class_before(left: Phrases, heads: Collection[str]) -> Phrase | None:
     if set_off and (described or (far and far.is_plural)):
         return None
     return near
+
+
+def class_named(left: Phrases) -> Phrase | None:
+    """The phrase before "called", unless the name may as well belong to an earlier noun."""
+    letters = left.side.letters
+    near = left.ending.get(len(letters) - letters.endswith(","))
+    if near is None or (not near.is_plural and not near.modifiers & {"a", "an", "another"}):
+        return None  # "the strand called X" is X itself, and "Mendel called X" is a clause
+    if left.letter(near.start - 1) not in "oI":
+        return near
+    if far := left.ending.get(near.start - 1):
+        return near if far.head in _TRANSPARENT else None
+    return (
+        None
+        if letters[: near.start - 2].endswith(("N", "S")) and letters[near.start - 2] in "BG"
+        else near
+    )
 
 
 def _described(left: Phrases, end: int) -> Phrase | None:

@@ -11,14 +11,23 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from raytaxo.mining.english.words import NEGATIONS, PLURAL_MODIFIERS, PRONOUNS
-from raytaxo.mining.terms import singular
+from raytaxo.mining.english.words import (
+    ARTICLES,
+    AUXILIARIES,
+    NEGATIONS,
+    PLURAL_MODIFIERS,
+    PRONOUNS,
+    VAGUE,
+)
+from raytaxo.mining.terms import singular, word_set
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
 # Emoji are left out: they would part a noun from its verb.
-_WORD = re.compile(r"[eE]\.g\.?|i\.e\.|['’]s\b|\w+(?:(?:[-/.&]|['’](?!s\b))\w+)*(?:\+\+?|#)?|[^\s\u2600-\u27bf\ufe0f\U0001f000-\U0001faff]")
+_WORD = re.compile(
+    r"[eE]\.g\.?|i\.e\.|['’]s\b|\w+(?:(?:[-/.&]|['’](?!s\b))\w+)*(?:\+\+?|#)?|[^\s\u2600-\u27bf\ufe0f\U0001f000-\U0001faff]"
+)
 _LETTERS = {
     tag: letter
     for letter, tags in {
@@ -40,6 +49,12 @@ _LETTERS = {
 _FIXED = {"of": "o", "and": "&", "or": "&", "and/or": "&", "&": "&", ",": ",", "etc": "X"}
 _FIXED |= dict.fromkeys(NEGATIONS, "X") | {"no": "D", "neither": "D", "one": "C"}
 _FIXED |= dict.fromkeys(["well", "worldwide", "today", "here", "alike", "daily", "overnight"], "R")
+_FIXED["such"] = "J"
+_LIKE_ADJECTIVES = word_set("mammal animal marsupial mineral metal chemical cereal vegetable")
+_NOT_MENDED = AUXILIARIES | VAGUE
+_AFTER_ARTICLE = re.compile(
+    r"D(?:[RJGBNC]|(?<=[JB]),){0,8}?(?:[JG](?=[oIWB.]|,(?![RJGB&])|$)|(?<=[DJ])V(?=[JN]))"
+)
 
 
 class Tagged(NamedTuple):
@@ -86,9 +101,12 @@ def tag(nlp: "Language", sentences: Sequence[list[str]]) -> Iterator[Tagged]:
             at = plural.start()
             if lower[at] in PLURAL_MODIFIERS or (words[at].istitle() and words[at + 1].istitle()):
                 found = f"{found[:at]}N{found[at + 1 :]}"
+        if found[0] == "S" and lower[1:2] in (["is"], ["was"]):  # "Achilles is"
+            found = f"N{found[1:]}"
+        found = _with_nouns(found, lower, noun_odds)
         names = [odds > 0.5 for odds in name_odds]
         # The first word has a capital anyway, so alone it takes more to make it a name.
-        names[0] = name_odds[0] > (0.5 if names[1:2] == [True] else 0.9)
+        names[0] = name_odds[0] > (0.5 if names[1:2] == [True] else 0.9) and found[0] != "S"
         spelled = [
             word.lower() if _has_idle_capital(word, at, found, names) else word
             for at, word in enumerate(words)
@@ -100,16 +118,31 @@ def _has_idle_capital(word: str, at: int, letters: str, names: list[bool]) -> bo
     """Whether a word owes its capital to opening the sentence, or to a writer's emphasis."""
     if not word[1:].islower() or names[at] or letters[at + 1 : at + 2] == "P":
         return False
-    return at == 0 or letters[at] in "NS"
+    return at == 0 or letters[at] == "N"
+
+
+def _with_nouns(letters: str, lower: list[str], noun_odds: list[float]) -> str:
+    """Give its noun to a phrase that was tagged as having none: "a small mammal" as D J J."""
+    mended = list(letters)
+    for found in _AFTER_ARTICLE.finditer(letters):
+        start, at = found.start(), found.end() - 1
+        if lower[start] in ARTICLES and lower[at] not in _NOT_MENDED and lower[at][-3:] != "est":
+            has_noun = "N" in found[0] or letters[at] == "V"
+            if noun_odds[at] > (0.05 if has_noun else 0.0005) or lower[at] in _LIKE_ADJECTIVES:
+                mended[at] = "N"
+    return "".join(mended)
 
 
 def _with_verb(letters: str, verb_odds: list[float]) -> str:
     """Find the verb of a sentence that was tagged as having none: "owners plant trees"."""
+    for found in re.finditer("(?<=S)N", letters):
+        if verb_odds[found.start()] > 0.1:
+            letters = f"{letters[: found.start()]}V{letters[found.end() :]}"
     places = [found.start() for found in re.finditer("(?<=[NS])[NSJ]", letters)]
     if "V" in letters or not places:
         return letters
     at = max(places, key=lambda at: verb_odds[at] * (100 if letters[at - 1] == "S" else 1))
-    likely = verb_odds[at] > 0.001 or letters[at - 1] == "S"
+    likely = verb_odds[at] > 0.001 or letters[at - 1 : at + 1] == "SN"
     return f"{letters[:at]}V{letters[at + 1 :]}" if likely else letters
 
 
@@ -124,6 +157,8 @@ def _letter(word: str, tagged: str) -> str:
         return "."
     if tagged in "NS" and word in PRONOUNS:
         return "X"
+    if tagged in "CX" and word[0].isalpha() and any(map(str.isdigit, word)):
+        return "N"  # AK-47
     if tagged == "N" and singular(word) != word:
         return "S"
     return tagged

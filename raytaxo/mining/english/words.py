@@ -5,7 +5,7 @@ from raytaxo.mining.terms import word_set
 # "A kind of boat" and "a range of boats" both speak of boats.
 KINDS = word_set("""
     kind type sort form variety example instance species subspecies breed subtype subclass category
-    class genus subgenus style brand make strain one
+    class genus subgenus subcategory sub-category subset case item style brand make strain one
 """)
 GROUPS = word_set("group family subfamily superfamily order suborder phylum clade member subgroup")
 AMOUNTS = word_set("""
@@ -20,18 +20,21 @@ EMPTY = (
     | word_set("""
     thing other another something anything nothing everything someone anyone everyone none way
     result consequence reason cause purpose goal aim advantage disadvantage difference exception
-    case fact idea answer question point aspect detail rest lack use part portion half end side
-    former latter following same opposite term name acronym abbreviation synonym figure today
-    etc basis key step outcome benefit possibility evidence importance focus subject issue
-    topic item member time extent degree level remainder respect addition group representative
-    relative partner reference characteristic advance contributor target remnant version
+    fact idea answer question point aspect detail rest lack use part portion half end side former
+    latter following same opposite term name acronym abbreviation synonym figure today etc basis key
+    step outcome benefit possibility evidence importance focus yesterday member time extent degree
+    level remainder respect addition group representative partner reference characteristic advance
+    contributor target remnant version
     """)
 )
+# Empty alone, but a class once an adjective narrows them: "ethnic group", "prime number".
+NAMED_BY_ADJECTIVE = word_set("group number quantity figure name use style host order")
 # Nouns that say little without what follows "of": a gene is a "segment of DNA", not a "segment".
 RELATIONAL = word_set("""
     segment cluster body source formation gain loss mass layer piece collection set series sequence
     bundle pair stretch product sum combination mixture extension absence presence center centre
     site component feature property aspect portion part production release removal breakdown cause
+    introduction transfer
 """)
 PLURAL_MODIFIERS = word_set("""
     sports arts sales systems communications telecommunications weapons arms savings news species
@@ -51,8 +54,8 @@ VAGUE = word_set("""
     different additional further similar related particular specific common typical usual important
     major main key popular famous well-known notable familiar prominent significant useful good
     great excellent best better first second third last next following above previous only single
-    multiple diverse possible potential so-called distinct unique special general individual
-    known given select respective remaining leading interesting classic prime top favorite favourite
+    multiple diverse possible potential so-called distinct unique special general individual known
+    given select respective remaining leading interesting classic prime top favorite favourite
     crucial critical whole entire actual necessary countless associated principal
 """)
 # Participles that act as verbs even straight before a noun.
@@ -76,6 +79,7 @@ PARTIAL = word_set("""
     this these those that some many most few several certain other another such one either its their
     his her our your my only first second third last next main same
 """)
+POINTING = word_set("this these those its their another")
 CLAUSE_OPENERS = word_set("""
     , ; : — – - • > # | . that because while whereas although though since but so yet as thus
     therefore however
@@ -90,7 +94,7 @@ ASSERTING = word_set("""
     learned mean means given fact is
 """)
 # "A fake gun" is no gun.
-UNREAL = NEGATIONS | word_set("fake false former alleged supposed imaginary would-be")
+UNREAL = NEGATIONS | word_set("fake false few former alleged supposed imaginary would-be")
 CHANGES = word_set("""
     change variation increase decrease reduction difference rise drop shift decline response access
     exposure damage interaction relationship

@@ -1,0 +1,25 @@
+"""Terms that fit any subject, and so say nothing in a taxonomy."""
+
+from raytaxo.mining.english.words import EMPTY, POINTERS, RELATIONAL, VAGUE
+from raytaxo.mining.terms import is_chinese, word_set
+
+COMMON_ROOT = {"en": "entity", "zh": "实体"}
+
+_GENERIC = (EMPTY | POINTERS | RELATIONAL) | word_set("""
+    substance material chemical movement facet activity subject issue topic relative application
+    study field state trait unit agent event phenomenon measure measurement individual entity
+    concept technique strategy means information ability interaction variable resource relationship
+    pattern stage phase period action practice work environment location space ingredient
+    constituent subunit derivative precursor descendant ancestor 因素 原因 表现 现象 方法 物质 问题
+    状态 过程 结构 方式 手段 措施 条件 领域 活动 反应 功能 人 病 症 处 伤 局部 多数 菌 不良 临床表现
+    病症 病变 异常 体征 疾患 常见病 名词 事物 东西 作品
+""")
+# Adjectives that describe a class without naming a new one.
+_DESCRIPTIVE = VAGUE | word_set("small large big tiny simple complex new basic smaller larger")
+
+
+def is_generic(key: str) -> bool:
+    if is_chinese(key):
+        return key in _GENERIC or (len(key) == 1 and key in "类性者体物")
+    words = key.split()
+    return key in _GENERIC or len(key) < 2 or " of " in key or words[0] in _DESCRIPTIVE
