@@ -1,0 +1,62 @@
+"""What the network reads: terms by index, and all that is known about them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+
+class Mention(NamedTuple):
+    """How often a corpus calls a term a kind of `parent`; inexact if only a head word matched."""
+
+    parent: int
+    times: float
+    exact: bool
+
+
+@dataclass
+class TermSet:
+    """Terms and definitions are folded. `known` maps a term of a starting tree to its parents."""
+
+    terms: list[str]
+    root: int | None = None
+    definitions: dict[int, str] = field(default_factory=dict)
+    mentions: dict[int, list[Mention]] = field(default_factory=dict)
+    known: dict[int, list[int]] = field(default_factory=dict)
+    vectors: Tensor | None = None
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    def subset(self, indices: Sequence[int]) -> TermSet:
+        new = {old: position for position, old in enumerate(indices)}
+        return TermSet(
+            [self.terms[i] for i in indices],
+            None if self.root is None else new.get(self.root),
+            {new[i]: self.definitions[i] for i in indices if i in self.definitions},
+            {
+                new[i]: [m._replace(parent=new[m.parent]) for m in found if m.parent in new]
+                for i in indices
+                if (found := self.mentions.get(i))
+            },
+            {
+                new[i]: [new[p] for p in self.known[i] if p in new]
+                for i in indices
+                if i in self.known
+            },
+            None if self.vectors is None else self.vectors[list(indices)],
+        )
+
+
+def batches(sizes: Sequence[int], budget: int) -> list[list[int]]:
+    """Group indices by size, so that no group holds more than `budget` once it is padded."""
+    groups: list[list[int]] = []
+    for index in sorted(range(len(sizes)), key=sizes.__getitem__):
+        if not groups or (len(groups[-1]) + 1) * sizes[index] > budget:
+            groups.append([])
+        groups[-1].append(index)
+    return groups

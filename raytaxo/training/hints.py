@@ -1,0 +1,107 @@
+"""Gives a training tree a random mix of optional inputs, so that one policy takes any of them."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from numpy.random import Generator
+
+from raytaxo.policy.term_set import Mention
+from raytaxo.training.example import Example
+
+_ROOT, _DEFINITIONS, _CORPUS, _STARTING_TREE, _PLURALS = 0.3, 0.25, 0.18, 0.12, 0.08
+_SYLLABLES = [c + v for c in "b d f g k l m n p r s t v w z bl kr sn fl".split() for v in "aeiou"]
+
+
+def with_hints(
+    tree: Example, rng: Generator, language: str, mined: Mapping[str, list[str]]
+) -> Example:
+    """A shuffled copy. `mined` holds the hypernyms that were mined from each definition."""
+    example = tree.subset(rng.permutation(len(tree.terms)).tolist())
+    example.seed = int(rng.integers(2**31))
+    example.root_given = bool(rng.random() < _ROOT)
+    if rng.random() < _DEFINITIONS:
+        example.definitions = _some(
+            example.glossary, rng, 1 if rng.random() < 0.75 else rng.random()
+        )
+    if rng.random() < _CORPUS:
+        _add_corpus(example, rng, language, mined)
+    if rng.random() < _STARTING_TREE:
+        _add_starting_tree(example, rng)
+    if language == "en" and rng.random() < _PLURALS:
+        example = replace(example, terms=[_plural(term) for term in example.terms])
+    return example
+
+
+def _some(texts: dict[int, str], rng: Generator, share: float) -> dict[int, str]:
+    return {term: text for term, text in texts.items() if rng.random() < share}
+
+
+def _add_corpus(
+    example: Example, rng: Generator, language: str, mined: Mapping[str, list[str]]
+) -> None:
+    defined = _some(example.glossary, rng, rng.random()) if rng.random() < 0.6 else {}
+    _mention_mined(example, {term: mined.get(text, []) for term, text in defined.items()})
+    # A mined definition is a whole sentence.
+    example.definitions |= {t: f"{example.terms[t]} is {text}" for t, text in defined.items()}
+    if defined and rng.random() < 0.4:
+        return
+    invented = rng.choice([0, 0, 0, rng.random(), 1])
+    coverage = rng.uniform(0.2, 1) if invented < 1 else 1
+    noise = rng.uniform(0, 0.35) if not invented else rng.uniform(0, 0.05)
+    repeats = rng.choice([1, 0.7, 0.4])
+    explained = set()
+    for term in range(len(example.terms)):
+        found = example.mentions.setdefault(term, [])
+        ancestors = example.ancestors(term)
+        if ancestors and rng.random() < coverage:
+            for rank, ancestor in enumerate(ancestors):
+                if rng.random() < (0.15 if rank else 0.95 if invented else 0.75):
+                    found.append(Mention(ancestor, rng.geometric(repeats), rng.random() < 0.85))
+                    explained |= {term, ancestor}
+        if rng.random() < noise:
+            children = [c for c, parent in enumerate(example.parents) if parent == term]
+            reversed_pair = children and rng.random() < 0.3
+            other = rng.choice(children) if reversed_pair else rng.integers(len(example.terms))
+            found.append(Mention(int(other), rng.geometric(max(repeats, 0.8)), rng.random() < 0.7))
+    for term in sorted(explained):
+        if rng.random() < invented:
+            example.terms[term] = _invented_word(rng, language)
+    for term in explained if invented else ():
+        example.definitions.pop(term, None)
+
+
+def _mention_mined(example: Example, hypernyms: dict[int, list[str]]) -> None:
+    for term, phrases in hypernyms.items():
+        for phrase in phrases:
+            heads = [i for i, t in enumerate(example.terms) if f" {phrase}".endswith(f" {t}")]
+            if heads:
+                parent = max(heads, key=lambda i: len(example.terms[i]))
+                mention = Mention(parent, 1, example.terms[parent] == phrase)
+                example.mentions.setdefault(term, []).append(mention)
+
+
+def _add_starting_tree(example: Example, rng: Generator) -> None:
+    inner = set(example.parents)
+    leaves_out, inner_out = rng.uniform(0.1, 0.5), rng.choice([0, 0, 0.25])
+    known = {
+        term
+        for term in range(len(example.terms))
+        if term == example.root or rng.random() >= (inner_out if term in inner else leaves_out)
+    }
+    example.root_given = True
+    example.known = {t: [a for a in example.ancestors(t) if a in known][:1] for t in sorted(known)}
+
+
+def _invented_word(rng: Generator, language: str) -> str:
+    if language == "zh":
+        return "".join(map(chr, rng.integers(0x4E00, 0x7000, size=rng.integers(2, 4))))
+    return "".join(rng.choice(_SYLLABLES, size=rng.integers(1, 4))) + rng.choice([*"gxtnpk", ""])
+
+
+def _plural(term: str) -> str:
+    if re.search(r"[^aeiou]y$", term):
+        return term[:-1] + "ies"
+    if re.search(r"(ss|x|sh|ch)$", term):
+        return term + "es"
+    return term if re.search(r"(s|ing|ism)$| of ", term) else term + "s"
