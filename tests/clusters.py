@@ -18,6 +18,25 @@ from raytaxo.cluster import private_environment
 # One for the whole test process, since Ray keeps the first token that it reads.
 TOKEN = secrets.token_hex(32)
 
+OBJECT_STORE_BYTES = 300_000_000
+
+# `ray start` joins no cluster on loopback, so workers start as they do in ray.cluster_utils.
+WORKER_NODE = f"""
+import signal, sys
+from ray._private.node import Node
+from ray._private.parameter import RayParams
+
+cpus, gpus, agent_port = map(int, sys.argv[2:])
+params = RayParams(
+    gcs_address=sys.argv[1], node_ip_address="127.0.0.1", num_cpus=cpus, num_gpus=gpus,
+    object_store_memory={OBJECT_STORE_BYTES}, node_manager_port=0, min_worker_port=0,
+    max_worker_port=0, dashboard_agent_listen_port=agent_port, include_log_monitor=False,
+)
+node = Node(params, head=False)
+print("Ray runtime started")
+signal.pause()
+"""
+
 
 def free_port():
     with socket.socket() as probe:
@@ -106,20 +125,30 @@ class Cluster:
             **env,
         }
 
-    def add_node(self, *options, cpus=1, gpus=0, prefix=(), env=None):
-        """Start a node, by default a worker, and return its `Process`."""
-        command = [
-            *prefix,
-            *(script("ray"), "start", "--block", "--disable-usage-stats"),
-            *(options or [f"--address={self.address}"]),
-            "--node-ip-address=127.0.0.1",
-            f"--num-cpus={cpus}",
-            f"--num-gpus={gpus}",
-            "--object-store-memory=300000000",
-            "--min-worker-port=0",
-            "--max-worker-port=0",
-            f"--dashboard-agent-listen-port={free_port()}",
-        ]
+    def start_head(self, cpus, dashboard):
+        return self._start(
+            [
+                *(script("ray"), "start", "--head", "--block", "--disable-usage-stats"),
+                "--node-ip-address=127.0.0.1",
+                f"--port={self.port}",
+                f"--num-cpus={cpus}",
+                "--num-gpus=0",
+                f"--object-store-memory={OBJECT_STORE_BYTES}",
+                "--min-worker-port=0",
+                "--max-worker-port=0",
+                f"--include-dashboard={dashboard}",
+                f"--dashboard-port={self.dashboard_port}",
+                f"--dashboard-agent-listen-port={free_port()}",
+                f"--ray-client-server-port={free_port()}",
+            ]
+        )
+
+    def add_node(self, cpus=1, gpus=0, env=None):
+        """Start a worker node, with its own raylet and object store, and return its `Process`."""
+        command = [sys.executable, "-c", WORKER_NODE, self.address, cpus, gpus, free_port()]
+        return self._start(command, env)
+
+    def _start(self, command, env=None):
         log = self.folder / f"node-{secrets.token_hex(4)}.log"
         environment = {**self.env, "PYTHONUNBUFFERED": "1", **(env or {})}
         node = self._stack.enter_context(Process(command, log, env=environment, cwd=self.folder))
@@ -153,12 +182,5 @@ def ray_cluster(cpus=2, dashboard=True, env=None):
     """A head node with token authentication. `ray job submit` and Serve need the dashboard."""
     with ExitStack() as stack:
         cluster = Cluster(stack, env or {})
-        cluster.head = cluster.add_node(
-            "--head",
-            f"--port={cluster.port}",
-            f"--include-dashboard={dashboard}",
-            f"--dashboard-port={cluster.dashboard_port}",
-            f"--ray-client-server-port={free_port()}",
-            cpus=cpus,
-        )
+        cluster.head = cluster.start_head(cpus, dashboard)
         yield cluster

@@ -1,13 +1,28 @@
 """What runs left behind, as tests compare it."""
 
+import numpy as np
+
 from raytaxo.policy.storage import read_policy
-from raytaxo.training import store
+from raytaxo.training import origin, store
 from raytaxo.training.flat import flatten
 
 
 def saved_weights(folder):
     _, _, weights = read_policy(folder)
     return flatten(weights[name] for name in sorted(weights))
+
+
+def assert_same_policy(folder, other, config):
+    """Equal but for rounding: far closer to each other than to where training started."""
+    first = origin.first_policy(config).weights()
+    moved = saved_weights(folder) - flatten(first[name].half() for name in sorted(first))
+    apart = saved_weights(folder) - saved_weights(other)
+    assert np.linalg.norm(apart) < 0.01 * np.linalg.norm(moved)
+
+
+def learning_curves(run_id):
+    keys = ("warm_start/loss", "warm_start/gradient_norm", "reinforce/reward", "dev/edge_f1")
+    return np.array([point for key in keys for point in curve(run_id, key)])
 
 
 def curve(run_id, key):

@@ -15,14 +15,16 @@ from raytaxo.training.tracking import find_runs
 
 from .records import curve, mlflow_run, saved_weights
 
-LEARNS, IDLES = "reinforce.head_rate=0.003", "reinforce.head_rate=0"
+LEARNS, IDLES = "reinforce.head_rate=0.001", "reinforce.head_rate=0"
 
 
 def test_a_killed_sweep_resumes_stops_its_weak_trial_and_registers_the_best(
-    cluster, reference, task, tmp_path
+    cluster, task, tmp_path
 ):
     shared = {
         "warm_start.steps": 1,
+        "warm_start.head_rate": 0,
+        "objective.end_to_end": True,
         "reinforce.steps": 30,
         "reinforce.encoder_rate": 0,
         "reinforce.evaluate_every": 10,
@@ -33,7 +35,7 @@ def test_a_killed_sweep_resumes_stops_its_weak_trial_and_registers_the_best(
         "registered_name": "swept",
         "output": str(tmp_path / "best"),
     }
-    sweep = {"grid": {"reinforce.head_rate": [0.003, 0]}, "share_warm_start": True, "grace": 20}
+    sweep = {"grid": {"reinforce.head_rate": [0.001, 0]}, "share_warm_start": True, "grace": 20}
     path = tmp_path / "rates.yaml"
     path.write_text(yaml.safe_dump({"train": task | shared, "concurrent": 1, **sweep}))
 

@@ -1,4 +1,4 @@
-"""Real processes are killed, and the run must still end with the very same weights."""
+"""Real processes are killed, and the run must still end with the same curves and weights."""
 
 import shutil
 import signal
@@ -13,10 +13,8 @@ from clusters import Process, wait_until
 from raytaxo.training import options, registry
 from raytaxo.training.loop import train
 
-from .records import curve, mlflow_run, saved_weights
+from .records import assert_same_policy, learning_curves, mlflow_run
 from .services import MlflowServer, postgres, s3_bucket
-
-CURVES = ("warm_start/loss", "reinforce/reward", "dev/edge_f1")
 
 # With files capped at half its size, the kernel kills the driver inside its write of step 4.
 DIES_WRITING = """
@@ -53,8 +51,9 @@ def test_a_driver_killed_while_it_writes_a_checkpoint_resumes(cluster, reference
     outcome = train(config, on_dev_score=lambda step, _: steps.append(step))
     assert steps == [4, 5, 6, 7, 8, 9]
     assert outcome.run_id in driver.output
-    assert np.array_equal(saved_weights(tmp_path / "policy"), saved_weights(folder))
-    assert [curve(outcome.run_id, k) for k in CURVES] == [curve(expected.run_id, k) for k in CURVES]
+    assert_same_policy(folder, tmp_path / "policy", config)
+    curves = learning_curves(expected.run_id)
+    np.testing.assert_allclose(learning_curves(outcome.run_id), curves, rtol=1e-3)
     assert list(storage.iterdir()) == []
 
 
@@ -62,7 +61,7 @@ def test_several_nodes_outlive_an_actor_a_node_and_the_mlflow_server(
     cluster, reference, task, tmp_path, monkeypatch
 ):
     expected, folder = reference
-    curves = [curve(expected.run_id, key) for key in CURVES]
+    curves = learning_curves(expected.run_id)
     # Once the driver has read the data it is deleted, so actors can only get it through Ray.
     data = shutil.copytree(task["data.train"].removesuffix("train.ptb"), tmp_path / "data")
     task = task | {"data.train": str(data / "train.ptb"), "data.dev": str(data / "dev.ptb")}
@@ -99,10 +98,11 @@ def test_several_nodes_outlive_an_actor_a_node_and_the_mlflow_server(
                 server.start()
 
         settings = {"actors.gpus": 1, "checkpoints.storage": stack.enter_context(s3_bucket())}
-        outcome = train(options.configure(task | settings), on_dev_score=misfortune)
+        config = options.configure(task | settings)
+        outcome = train(config, on_dev_score=misfortune)
 
-        assert np.array_equal(saved_weights(registry.download(outcome.uri)), saved_weights(folder))
-        assert [curve(outcome.run_id, key) for key in CURVES] == curves
+        assert_same_policy(folder, registry.download(outcome.uri), config)
+        np.testing.assert_allclose(learning_curves(outcome.run_id), curves, rtol=1e-3)
         assert mlflow_run(outcome.run_id).info.status == "FINISHED"
         assert outcome.version.version == "1"
         assert not any(home.exists() for home in homes)

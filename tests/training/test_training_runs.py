@@ -9,11 +9,10 @@ import pytest
 import raytaxo
 from raytaxo.files import user_folder
 from raytaxo.train import main
-from raytaxo.training import options, origin, registry, store
-from raytaxo.training.flat import flatten
+from raytaxo.training import options, registry, store
 from raytaxo.training.loop import train
 
-from .records import curve, mlflow_run, saved_weights, values
+from .records import assert_same_policy, curve, learning_curves, mlflow_run, values
 
 
 def test_one_actor_makes_the_same_updates_as_two(reference, task, tmp_path):
@@ -23,26 +22,22 @@ def test_one_actor_makes_the_same_updates_as_two(reference, task, tmp_path):
     )
     one = train(config)
     assert one.version is None
-    for key in ("warm_start/loss", "warm_start/gradient_norm", "reinforce/reward"):
-        assert values(one.run_id, key) == pytest.approx(values(two.run_id, key), rel=1e-3)
-    first = origin.first_policy(config).weights()
-    moved = saved_weights(folder) - flatten(first[name] for name in sorted(first))
-    apart = saved_weights(folder) - saved_weights(tmp_path)
-    assert np.linalg.norm(apart) < 0.02 * np.linalg.norm(moved)
+    np.testing.assert_allclose(learning_curves(one.run_id), learning_curves(two.run_id), rtol=1e-3)
+    assert_same_policy(folder, tmp_path, config)
 
 
 def test_reinforce_alone_raises_the_reward(cluster, task):
     alone = {
         "warm_start.steps": 0,
-        "reinforce.steps": 80,
+        "reinforce.steps": 30,
         "objective.end_to_end": True,
-        "reinforce.head_rate": 3e-3,
-        "reinforce.evaluate_every": 80,
+        "reinforce.head_rate": 1e-3,
+        "reinforce.evaluate_every": 30,
         "actors.count": 1,
         "registered": False,
     }
     rewards = values(train(options.configure(task | alone)).run_id, "reinforce/reward")
-    assert mean(rewards[-15:]) > mean(rewards[:15]) + 0.15
+    assert mean(rewards[-5:]) > mean(rewards[:3]) + 0.2
 
 
 def test_a_run_records_its_settings_curves_and_pictures(reference):

@@ -1,7 +1,9 @@
 """A sweep from top to bottom: the shared warm start, the trials, then the winner."""
 
 import hashlib
+import logging
 import os
+from contextlib import redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -46,6 +48,8 @@ def run_sweep(sweep: SweepSettings) -> Outcome:
             key: value for key, value in os.environ.items() if key.startswith(_PASSED_ON)
         }
         environment["RAYTAXO_HOME"] = str(user_folder())
+        # A stopped trial needs time to end its run before the next one takes over its process.
+        environment["TUNE_FUNCTION_THREAD_TIMEOUT_S"] = "120"
         context = TrialContext(shared, run_id, sweep.metric, environment, str(Path.cwd()))
         errors = _run_trials(sweep, context, actors, config.seed)
 
@@ -106,9 +110,13 @@ def _run_trials(
     asha = ASHAScheduler(
         "step", max_t=10**9, grace_period=sweep.grace or 10**9, reduction_factor=sweep.reduction
     )
-    # Tune's own handler would return from Ctrl-C as if the sweep were over.
-    quiet = {"TUNE_DISABLE_SIGINT_HANDLER": "1", "TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1"}
-    with TemporaryDirectory(prefix="raytaxo-tune-") as scratch, patch.dict(os.environ, quiet):
+    logging.getLogger("ray.tune").setLevel(logging.WARNING)
+    with (
+        TemporaryDirectory(prefix="raytaxo-tune-") as scratch,
+        # Tune's own handler would return from Ctrl-C as if the sweep were over.
+        patch.dict(os.environ, TUNE_DISABLE_SIGINT_HANDLER="1"),
+        redirect_stdout(None),  # even at verbose=0, Tune sends the user to the scratch folder
+    ):
         tuner = tune.Tuner(
             tune.with_resources(tune.with_parameters(run_trial, context=context), resources),
             param_space=space,
@@ -119,6 +127,7 @@ def _run_trials(
                 search_alg=BasicVariantGenerator(
                     random_state=seed, max_concurrent=sweep.concurrent or 0
                 ),
+                reuse_actors=True,
                 num_samples=sweep.samples,
                 trial_dirname_creator=lambda trial: trial.trial_id,
             ),
