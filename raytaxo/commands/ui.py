@@ -28,6 +28,7 @@ def run(args: argparse.Namespace) -> None:
     os.environ["MLFLOW_BACKEND_STORE_URI"] = uri
     # Its background jobs serve features that raytaxo does not use, with several processes each.
     os.environ.setdefault("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
-    print(f"Starting MLflow at http://127.0.0.1:{args.port}. Ctrl-C stops it.", flush=True)
+    address = f"http://127.0.0.1:{args.port}/#/experiments?workflowType=machine_learning"
+    print(f"Starting MLflow at {address} (Ctrl-C stops it)", flush=True)
     server = ["-m", "mlflow", "server", "--host=127.0.0.1", f"--port={args.port}", "--workers=1"]
     os.execv(sys.executable, [sys.executable, *server, "--no-serve-artifacts"])

@@ -19,7 +19,7 @@ from raytaxo.training.pool import ActorPool
 from raytaxo.training.progress import PhaseProgress, describe_scores, say
 from raytaxo.training.results import Outcome
 from raytaxo.training.rollouts import Rollouts
-from raytaxo.training.tracking import PARENT_TAG, Tracker, create_run
+from raytaxo.training.tracking import PARENT_TAG, Tracker, create_run, has_run
 
 Listener = Callable[[int, Mapping[str, float]], None]
 
@@ -41,7 +41,9 @@ def train(
         if not config.checkpoints.resume:
             store.clear()
         saved = store.latest()
-        run_id = saved.run_id if saved else _create_run(config, dataset, parent_run)
+        # Checkpoints can outlive the store that held their run.
+        known = saved and has_run(config.tracking.experiment, saved.run_id)
+        run_id = saved.run_id if saved and known else _create_run(config, dataset, parent_run)
         say(f"MLflow run {run_id}, on {actors}.")
 
         with Tracker(run_id, config.tracking) as tracker:

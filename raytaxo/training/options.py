@@ -103,7 +103,7 @@ def fields(settings: BaseModel, prefix: str = "") -> Iterator[tuple[str, tuple[F
             yield prefix + name, (field, value)
 
 
-def describe(config: TrainConfig) -> str:
+def describe(config: BaseModel) -> str:
     """A line for each setting: its key, value and help."""
     return "\n".join(
         f"  {f'{key}={json.dumps(value, default=str)}':<38} {field.description or ''}".rstrip()

@@ -20,6 +20,9 @@ PARENT_TAG = "mlflow.parentRunId"
 LARGEST_BATCH = 1000  # MLflow's limit
 SECONDS_BETWEEN_BATCHES = 3
 
+# Without it, MLflow's pages open the experiment on traces, of which it has none.
+_OPENS_ON_RUNS = {"mlflow.experimentKind": "custom_model_development"}
+
 Result = TypeVar("Result")
 
 
@@ -41,13 +44,19 @@ def create_run(
             folder = store.embedded_folder()
             # Another run may be quicker. The default location would be the working directory.
             with suppress(MlflowException):
-                client.create_experiment(experiment, folder and (folder / "artifacts").as_uri())
+                location = folder and (folder / "artifacts").as_uri()
+                client.create_experiment(experiment, location, _OPENS_ON_RUNS)
         found = client.get_experiment_by_name(experiment)
         if not found:
             raise store.StoreError(f"MLflow would not create the experiment '{experiment}'.")
         run_id = client.create_run(found.experiment_id, tags=dict(tags), run_name=name).info.run_id
         client.log_batch(run_id, params=[Param(key, str(value)) for key, value in params.items()])
     return run_id
+
+
+def has_run(experiment: str, run_id: str) -> bool:
+    with store.session(f"look for the MLflow run {run_id}") as client:
+        return bool(find_runs(client, experiment, f"attributes.run_id = '{run_id}'"))
 
 
 def find_runs(client: "MlflowClient", experiment: str, condition: str) -> list["Run"]:

@@ -62,4 +62,10 @@ def reference(cluster, task, tmp_path_factory):
     from raytaxo.training.loop import train
 
     output = tmp_path_factory.mktemp("reference")
-    return train(options.configure(task | {"output": str(output), "tracking.pictures": 2})), output
+    settings = {
+        "output": str(output),
+        "tracking.pictures": 2,
+        "checkpoints.storage": str(output.parent / "reference-checkpoints"),
+        "checkpoints.keep": True,
+    }
+    return train(options.configure(task | settings)), output

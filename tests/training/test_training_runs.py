@@ -12,7 +12,7 @@ from raytaxo.train import main
 from raytaxo.training import options, registry, store
 from raytaxo.training.loop import train
 
-from .records import assert_same_policy, curve, learning_curves, mlflow_run, values
+from .records import assert_same_policy, curve, learning_curves, mlflow_run, saved_weights, values
 
 
 def test_one_actor_makes_the_same_updates_as_two(reference, task, tmp_path):
@@ -38,6 +38,18 @@ def test_reinforce_alone_raises_the_reward(cluster, task):
     }
     rewards = values(train(options.configure(task | alone)).run_id, "reinforce/reward")
     assert mean(rewards[-5:]) > mean(rewards[:3]) + 0.2
+
+
+def test_a_checkpoint_goes_on_in_a_new_run_when_its_store_is_gone(
+    reference, task, tmp_path, monkeypatch
+):
+    expected, folder = reference
+    storage = str(folder.parent / "reference-checkpoints")
+    monkeypatch.setenv("RAYTAXO_HOME", str(tmp_path))
+    outcome = train(options.configure(task | {"checkpoints.storage": storage}))
+    assert outcome.run_id != expected.run_id
+    assert (outcome.scores, curve(outcome.run_id, "warm_start/loss")) == (expected.scores, [])
+    assert np.array_equal(saved_weights(registry.download(outcome.uri)), saved_weights(folder))
 
 
 def test_a_run_records_its_settings_curves_and_pictures(reference):

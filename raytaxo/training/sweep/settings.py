@@ -46,7 +46,7 @@ class SweepSettings(Settings):
 
 def read_sweep(path: Path, words: Sequence[str] = ()) -> SweepSettings:
     """Each word is a training setting, or a setting of the sweep if it starts with `sweep.`."""
-    values = {"name": path.stem} | options.read_mapping(path)
+    values: dict[str, Any] = {"name": path.stem} | options.read_mapping(path)
     for section in ("train", "grid", "log_uniform"):
         given = values.get(section) or {}
         if not isinstance(given, dict):

@@ -32,7 +32,7 @@ class TrialRecord:
 
 
 def recorded_trials(experiment: str, sweep_run: str, metric: str) -> dict[str, TrialRecord]:
-    """By name."""
+    """The newest run of each name."""
     with store.session("read the sweep's trials") as client:
         return {
             run.info.run_name: TrialRecord(
@@ -45,7 +45,7 @@ def recorded_trials(experiment: str, sweep_run: str, metric: str) -> dict[str, T
                     for point in client.get_metric_history(run.info.run_id, f"dev/{metric}")
                 ),
             )
-            for run in find_runs(client, experiment, f"tags.`{PARENT_TAG}` = '{sweep_run}'")
+            for run in find_runs(client, experiment, f"tags.`{PARENT_TAG}` = '{sweep_run}'")[::-1]
         }
 
 
