@@ -30,7 +30,7 @@ def draw(tree: Taxonomy, file: TextIO | None = None) -> None:
         return Style.parse(style).render(text, color_system=ColorSystem.STANDARD)
 
     rows = [
-        (visit, guide, _printable(visit.concept.label) + " (see above)" * visit.again)
+        (visit, guide, printable(visit.concept.label) + " (see above)" * visit.again)
         for visit, guide in _guides(tree, console.options.ascii_only)
     ]
     widths = [len(guide) + cell_len(label) for _, guide, label in rows]
@@ -73,10 +73,10 @@ def _guides(tree: Taxonomy, ascii_only: bool) -> Iterator[tuple[Visit, str]]:
 def _runner_up(tree: Taxonomy, edge: Edge) -> str:
     for other in edge.alternatives:
         if other.parent != edge.parent and other.parent in tree.concepts:
-            label = _printable(tree.concepts[other.parent].label)
+            label = printable(tree.concepts[other.parent].label)
             return f"  or under {label} ({other.confidence:.0%})"
     return ""
 
 
-def _printable(label: str) -> str:
+def printable(label: str) -> str:
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], label)

@@ -59,6 +59,7 @@ def build_trees(
             next(small)
             if len(subject.terms) <= MAX_WHOLE
             else decode_large(network, subject.terms, progress),
+            network.settings.language,
         )
         for request, subject in zip(requests, subjects, strict=True)
     ]
@@ -78,7 +79,7 @@ def _subject(request: BuildRequest) -> Subject:
     )
 
 
-def _tree(request: BuildRequest, subject: Subject, placement: Placement) -> Taxonomy:
+def _tree(request: BuildRequest, subject: Subject, placement: Placement, language: str) -> Taxonomy:
     position = {term: i for i, term in enumerate(subject.terms.terms)}
     edges = []
     for term in request.terms:
@@ -88,4 +89,8 @@ def _tree(request: BuildRequest, subject: Subject, placement: Placement) -> Taxo
             edges[-1].child = term  # another spelling goes beside the one that was read
         elif term != subject.concepts[i].id:
             edges.append(Edge(term, subject.concepts[i].id, 0.0))
-    return Taxonomy((Concept(t, t, request.definitions.get(t)) for t in request.terms), edges)
+    return Taxonomy(
+        (Concept(t, t, request.definitions.get(t)) for t in request.terms),
+        edges,
+        {"language": language},
+    )

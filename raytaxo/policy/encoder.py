@@ -82,9 +82,14 @@ class Encoder(nn.Module):
             output = self.model(ids.where(mask, self.tokenizer.pad_token_id), attention_mask=bias)
         return output.last_hidden_state.float(), mask
 
+    def batches(self, sequences: Sequence[Sequence[int]]) -> list[list[int]]:
+        """A GPU hardly notices padding, but on a CPU it soon costs more than another pass."""
+        padding = self.batch_tokens // (2 if self.device.type == "cuda" else 32)
+        return batches([len(tokens) + 2 for tokens in sequences], self.batch_tokens, padding)
+
     def pooled(self, sequences: Sequence[Sequence[int]]) -> Tensor:
         """The mean token state of each sequence."""
-        groups = batches([len(tokens) + 2 for tokens in sequences], self.batch_tokens)
+        groups = self.batches(sequences)
         means = []
         for group in groups:
             states, mask = self([sequences[i] for i in group])

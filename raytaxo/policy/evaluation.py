@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from raytaxo.metrics import compare, summarise
+from raytaxo.metrics import compare, main_root, suffix_rule, summarise
 from raytaxo.policy.policy import Policy
 from raytaxo.policy.request import BuildRequest
 from raytaxo.taxonomy import Taxonomy
 
-__all__ = ["evaluate", "summarise", "tree_scores"]
+__all__ = ["evaluate", "evaluate_suffix_rule", "summarise", "tree_scores"]
 
 
 class Labelled(Protocol):
@@ -24,3 +24,11 @@ def tree_scores(policy: Policy, examples: Sequence[Labelled]) -> list[dict[str, 
 
 def evaluate(policy: Policy, examples: Sequence[Labelled]) -> dict[str, float]:
     return summarise(tree_scores(policy, examples))
+
+
+def evaluate_suffix_rule(examples: Sequence[Labelled], language: str) -> dict[str, float]:
+    """What no model at all scores when it is told the root, to read a policy's figures against."""
+    golds = [example.gold() for example in examples]
+    trees = [suffix_rule(list(g.concepts), main_root(g), spaced=language != "zh") for g in golds]
+    scores = summarise([compare(tree, gold) for tree, gold in zip(trees, golds, strict=True)])
+    return {name: scores[name] for name in ("ancestor_f1", "edge_f1")}

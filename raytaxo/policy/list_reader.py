@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from raytaxo.policy.encoder import TERM_TOKENS, Encoder
-from raytaxo.policy.term_set import TermSet, batches
+from raytaxo.policy.term_set import TermSet
 
 DEFINITION_TOKENS = 32
 
@@ -26,7 +26,7 @@ def read_lists(encoder: Encoder, sets: Sequence[TermSet]) -> Tensor:
     total = sum(map(len, sets))
     windows = _windows(encoder, sets, unused_row=total)
     sums = torch.zeros(total + 1, encoder.width, device=encoder.device)
-    for group in batches([len(w.tokens) + 2 for w in windows], encoder.batch_tokens):
+    for group in encoder.batches([window.tokens for window in windows]):
         states, mask = encoder([windows[i].tokens for i in group])
         rows = np.full(mask.shape, total)
         for row, i in zip(rows, group, strict=True):

@@ -46,7 +46,7 @@ class Shortlist:
         mined = sorted(self._terms.mentions.get(term, []), key=lambda mention: -mention.times)
         inside = sorted(self._index.find(self._words[term]), key=lambda m: (-m[2], m[1]))
         defined = list(self._index.find(words(self._terms.definitions.get(term, ""))))
-        found = interleave(([m[0] for m in matches[:3]] for matches in (mined, inside, defined)))
+        found = interleave([m[0] for m in matches[:3]] for matches in (mined, inside, defined))
         return [other for other in found if other != term]
 
     def nearest(self, members: list[int], count: int, bonus: Tensor) -> list[list[int]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import TYPE_CHECKING
@@ -51,12 +51,16 @@ class BuildRequest:
         )
 
     def check_language(self, language: str) -> None:
-        """Refuse terms that a policy for `language` would turn into nonsense."""
-        chinese = sum(bool(HAN_CHARACTER.search(term)) for term in self.terms) / len(self.terms)
-        if language == "en" and chinese > 0.3:
-            raise InputError("These terms are Chinese but the policy is English: use language zh.")
-        if language == "zh" and chinese < 0.1:
-            raise InputError("These terms are not Chinese but the policy is: use language en.")
+        check_language(self.terms, language)
+
+
+def check_language(terms: Sequence[str], language: str) -> None:
+    """Refuse terms that a model for `language` would turn into nonsense."""
+    chinese = sum(bool(HAN_CHARACTER.search(term)) for term in terms) / len(terms)
+    if language == "en" and chinese > 0.3:
+        raise InputError("These terms are Chinese, but the model is English: use language zh.")
+    if language == "zh" and chinese < 0.1:
+        raise InputError("These terms are not Chinese, but the model is: use language en.")
 
 
 def _checked(term: object) -> str:

@@ -1,12 +1,13 @@
-"""A saved policy: a folder with policy.json and weights.safetensors, and no pickle."""
+"""A saved model: a folder with a JSON manifest and weights.safetensors, and no pickle."""
 
 import hashlib
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import safetensors.torch
 import torch
+from pydantic import BaseModel
 from torch import Tensor
 
 from raytaxo.errors import ModelError
@@ -16,12 +17,29 @@ from raytaxo.policy.settings import PolicySettings
 FORMAT_VERSION = 1
 MANIFEST, WEIGHTS = "policy.json", "weights.safetensors"
 
+Settings = TypeVar("Settings", bound=BaseModel)
+
 
 def write_policy(
     folder: Path, settings: PolicySettings, provenance: dict[str, Any], weights: dict[str, Tensor]
 ) -> None:
+    write_model(folder, "policy", settings, provenance, weights)
+
+
+def read_policy(folder: Path) -> tuple[PolicySettings, dict[str, Any], dict[str, Tensor]]:
+    return read_model(folder, "policy", PolicySettings)
+
+
+def write_model(
+    folder: Path,
+    noun: str,
+    settings: BaseModel,
+    provenance: dict[str, Any],
+    weights: dict[str, Tensor],
+) -> None:
+    """`noun` is the kind of model. It names the manifest."""
     # Half precision halves the size. Whole encoders keep their small fine-tuned changes.
-    dtype = torch.float16 if settings.lora_rank else torch.float32
+    dtype = torch.float16 if dict(settings)["lora_rank"] else torch.float32
     data = safetensors.torch.save({name: w.to("cpu", dtype) for name, w in weights.items()})
     manifest = {
         "format_version": FORMAT_VERSION,
@@ -30,27 +48,33 @@ def write_policy(
         "provenance": provenance,
     }
     folder.mkdir(parents=True, exist_ok=True)
-    with replacing(folder / MANIFEST) as manifest_file, replacing(folder / WEIGHTS) as weights_file:
+    with (
+        replacing(folder / f"{noun}.json") as manifest_file,
+        replacing(folder / WEIGHTS) as weights_file,
+    ):
         weights_file.write_bytes(data)
         manifest_file.write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
 
 
-def read_policy(folder: Path) -> tuple[PolicySettings, dict[str, Any], dict[str, Tensor]]:
-    for name in (MANIFEST, WEIGHTS):
+def read_model(
+    folder: Path, noun: str, kind: type[Settings]
+) -> tuple[Settings, dict[str, Any], dict[str, Tensor]]:
+    described = f"{noun}.json"
+    for name in (described, WEIGHTS):
         if not (folder / name).is_file():
-            raise ModelError(f"There is no policy at {folder}: {name} is missing.")
+            raise ModelError(f"There is no {noun} at {folder}: {name} is missing.")
     try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
+        manifest = json.loads((folder / described).read_bytes())
         if manifest["format_version"] > FORMAT_VERSION:
             raise ModelError(
-                f"The policy at {folder} has format version {manifest['format_version']}, and "
+                f"The {noun} at {folder} has format version {manifest['format_version']}, and "
                 f"this raytaxo reads up to {FORMAT_VERSION}. Upgrade raytaxo."
             )
-        settings = PolicySettings.model_validate(manifest["settings"])
+        settings = kind.model_validate(manifest["settings"])
         checksum, provenance = manifest["weights_sha256"], manifest["provenance"]
     except (ValueError, KeyError, TypeError) as error:
-        raise ModelError(f"The policy at {folder} has a damaged {MANIFEST}: {error}") from error
+        raise ModelError(f"The {noun} at {folder} has a damaged {described}: {error}") from error
     data = (folder / WEIGHTS).read_bytes()
     if hashlib.sha256(data).hexdigest() != checksum:
-        raise ModelError(f"The policy at {folder} has a damaged {WEIGHTS}: its checksum is wrong.")
+        raise ModelError(f"The {noun} at {folder} has a damaged {WEIGHTS}: its checksum is wrong.")
     return settings, provenance, safetensors.torch.load(data)

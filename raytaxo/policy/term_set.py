@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
@@ -52,11 +53,15 @@ class TermSet:
         )
 
 
-def batches(sizes: Sequence[int], budget: int) -> list[list[int]]:
-    """Group indices by size, so that no group holds more than `budget` once it is padded."""
+def batches(sizes: Sequence[int], budget: int, padding: float = math.inf) -> list[list[int]]:
+    """Group indices by size. Padded, a group holds at most `budget`, of which at most `padding`."""
     groups: list[list[int]] = []
+    filled = 0
     for index in sorted(range(len(sizes)), key=sizes.__getitem__):
-        if not groups or (len(groups[-1]) + 1) * sizes[index] > budget:
+        padded = len(groups[-1]) * sizes[index] if groups else math.inf
+        if padded + sizes[index] > budget or padded - filled > padding:
             groups.append([])
+            filled = 0
         groups[-1].append(index)
+        filled += sizes[index]
     return groups

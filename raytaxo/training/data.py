@@ -46,6 +46,7 @@ class Dataset:
     sources: list[Source]
     shares: np.ndarray
     mined: dict[str, list[str]]
+    excluded: set[str]
     dev: list[Example]
     test: list[Example]
     fingerprint: str
@@ -56,7 +57,7 @@ class Dataset:
         """The same tree for the same three numbers, on any actor."""
         rng = np.random.default_rng([seed, step, index])
         source = self.sources[rng.choice(len(self.sources), p=self.shares)]
-        return with_hints(source.draw(rng), rng, self.language, self.mined)
+        return with_hints(source.draw(rng), rng, self.language, self.mined, self.excluded)
 
     def sample(self, seed: int, step: int, count: int) -> list[Example]:
         return [self.example(seed, step, index) for index in range(count)]
@@ -91,6 +92,7 @@ def load_dataset(settings: DataSettings, language: str) -> Dataset:
         [source for _, source in weighted],
         shares / shares.sum(),
         mined_hypernyms(wordnet) if wordnet and settings.wordnet else {},
+        left_out,
         dev or fixed,
         test,
         _fingerprint(settings, language),

@@ -1,8 +1,7 @@
 """Gives a training tree a random mix of optional inputs, so that one policy takes any of them."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Container, Mapping
 
 from numpy.random import Generator
 
@@ -10,14 +9,19 @@ from raytaxo.policy.term_set import Mention
 from raytaxo.training.example import Example
 
 _ROOT, _DEFINITIONS, _CORPUS, _STARTING_TREE, _PLURALS = 0.3, 0.25, 0.18, 0.12, 0.08
-_SYLLABLES = [c + v for c in "b d f g k l m n p r s t v w z bl kr sn fl".split() for v in "aeiou"]
+_SYLLABLES = [c + v for c in ["b", "d", "f", "g", "k", "l", "m", "n", "p", "r", "s", "t", "v", "w", "z", "bl", "kr", "sn", "fl"] for v in "aeiou"]
 
 
 def with_hints(
-    tree: Example, rng: Generator, language: str, mined: Mapping[str, list[str]]
+    tree: Example,
+    rng: Generator,
+    language: str,
+    mined: Mapping[str, list[str]],
+    left_out: Container[str],
 ) -> Example:
     """A shuffled copy. `mined` holds the hypernyms that were mined from each definition."""
     example = tree.subset(rng.permutation(len(tree.terms)).tolist())
+    spellings = list(example.terms)
     example.seed = int(rng.integers(2**31))
     example.root_given = bool(rng.random() < _ROOT)
     if rng.random() < _DEFINITIONS:
@@ -29,7 +33,10 @@ def with_hints(
     if rng.random() < _STARTING_TREE:
         _add_starting_tree(example, rng)
     if language == "en" and rng.random() < _PLURALS:
-        example = replace(example, terms=[_plural(term) for term in example.terms])
+        example.terms = [_plural(term) for term in example.terms]
+    # A plural or an invented word can happen to be a dev or test term.
+    respelled = zip(example.terms, spellings, strict=True)
+    example.terms = [old if new in left_out else new for new, old in respelled]
     return example
 
 

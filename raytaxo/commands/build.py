@@ -1,0 +1,44 @@
+"""Build a tree from a list of terms, from text, or from both."""
+
+import argparse
+
+from raytaxo.commands import _shared
+from raytaxo.commands.mine import corpus_evidence
+from raytaxo.errors import InputError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("terms", metavar="TERMS", nargs="?", help=_shared.TERMS_HELP)
+    parser.add_argument("--root", help="the term at the top (default: the policy chooses)")
+    parser.add_argument(
+        "--size",
+        type=int,
+        metavar="N",
+        help="without TERMS: how many terms to take from the corpus",
+    )
+    _shared.add_output_argument(parser)
+    _shared.add_policy_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from raytaxo.formats import check_writable
+    from raytaxo.policy.request import BuildRequest
+
+    if not args.terms and not args.corpus:
+        raise InputError("Give a file of terms, or --corpus with text to take them from.")
+    if args.terms and args.size is not None:
+        raise InputError("--size is for terms taken from a corpus; with TERMS, all are used.")
+    if args.output:
+        check_writable(args.output)
+    terms, definitions = _shared.read_terms_and_definitions(args)
+    if terms:
+        BuildRequest.of(terms, args.root)  # refuses bad input before the slow start
+    policy = _shared.load_policy(args)
+    corpus, root = corpus_evidence(args, policy.settings.language), args.root
+    if not terms and corpus is not None:
+        from raytaxo.mining.selection import DEFAULT_SIZE, select_terms
+
+        terms, root = select_terms(corpus, DEFAULT_SIZE if args.size is None else args.size, root)
+    with _shared.progress_bar("Building") as progress:
+        tree = policy.build(terms, root, definitions, corpus, progress=progress)
+    _shared.deliver(tree, args.output)
