@@ -108,3 +108,11 @@ def side_by_side(trees: list[Taxonomy]) -> Taxonomy:
             ]
             edges.append(replace(e, child=ids[e.child], parent=ids[e.parent], alternatives=others))
     return Taxonomy(concepts, edges)
+
+
+def ids_are_implied(tree: Taxonomy) -> bool:
+    """Whether labels and nesting alone would be read back with the same ids and edges."""
+    nesting = Nesting()
+    places = [(nesting.add_path(path), visit.concept.id) for visit, path in walk_paths(tree)]
+    nesting.taxonomy()
+    return all(place.id == concept for place, concept in places)

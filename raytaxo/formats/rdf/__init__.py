@@ -1,0 +1,1 @@
+"""Taxonomies as RDF: SKOS concepts, or OWL and RDFS classes."""

@@ -1,0 +1,43 @@
+"""Turtle, N-Triples, RDF/XML and JSON-LD files."""
+
+from rdflib import Graph
+from rdflib.namespace import SKOS
+
+from raytaxo.errors import InputError
+from raytaxo.formats import original
+from raytaxo.formats.rdf.reader import read_graph
+from raytaxo.formats.rdf.syntax import append, parse, serialize, syntax_of
+from raytaxo.formats.rdf.vocabulary import CLASSES, CONCEPT_SCHEME, CONCEPTS, vocabulary_of
+from raytaxo.formats.rdf.writer import GraphEditor
+from raytaxo.formats.text import decode
+from raytaxo.taxonomy import Taxonomy
+
+
+def read(data: bytes, format: str) -> list[Taxonomy]:
+    text = decode(data)
+    syntax = syntax_of(text, format)
+    graph = parse(text, syntax)
+    tree = read_graph(graph, vocabulary_of(graph)).tree
+    if not tree.concepts:
+        raise InputError("The file has no SKOS concepts, and no OWL or RDFS classes.")
+    return [original.remember(tree, syntax, text)]
+
+
+def write(tree: Taxonomy, format: str) -> bytes:
+    """A taxonomy that was read from RDF keeps its vocabulary, and only the syntax changes."""
+    syntax = "rdfxml" if format == "owl" else format
+    source = original.recall(tree, ("turtle", "ntriples", "rdfxml", "jsonld"))
+    if source:
+        graph = parse(source.content, source.format)
+        vocabulary = vocabulary_of(graph)
+    else:
+        graph = Graph(bind_namespaces="core")
+        graph.bind("concept", CONCEPTS)
+        vocabulary = CLASSES if format == "owl" else CONCEPT_SCHEME
+    graph.bind("skos", SKOS, override=False)
+    editor = GraphEditor(graph, vocabulary, tree)
+    editor.apply()
+    text = None
+    if source and source.format == syntax and editor.only_added:
+        text = append(source.content, editor.additions, syntax)
+    return (text or serialize(graph, syntax)).encode()
