@@ -89,7 +89,8 @@ def _append_nodes(text: str, nodes: list[Any]) -> str:
         document["@graph"] += nodes
     else:
         document = [document, *nodes]
-    return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
+    indent = re.search(r"\n([ \t]+)", text)
+    return json.dumps(document, ensure_ascii=False, indent=indent and indent[1]) + "\n"
 
 
 def _check_contexts(document: Any) -> None:

@@ -140,7 +140,8 @@ class _Editor:
         path, levels = self.paths.get(id, []), self.layout.levels
         if self.table.label_below_path:
             path = path[:-1]
-        while levels and len(levels) < len(path):
+        # Beside a parent column the levels only repeat it, and are not worth a new column.
+        while levels and len(levels) < len(path) and not self.by_parent:
             last = self.layout.headings[levels[-1]]
             number = str(len(levels) + 1)
             heading = re.sub(r"\d+", number, last) if re.search(r"\d", last) else f"Level {number}"
