@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 _GRAMMARS = {"en": "raytaxo.mining.english.grammar", "zh": "raytaxo.mining.chinese.grammar"}
 _TAGGER_BATCH = 64
+# Each cue reads its whole sentence, so their number is bounded too, well above real use.
+MAX_CUES = 24
 
 
 class Grammar(Protocol):
@@ -103,7 +105,7 @@ class Miner:
                 for clause in plain_clauses(sentence, self._opens_cue):
                     words = grammar.split(clause)
                     lower = list(map(str.lower, words))
-                    found = self._cues.find(lower)
+                    found = islice(self._cues.find(lower), MAX_CUES)
                     if matches := [match for match in found if grammar.is_promising(lower, match)]:
                         place = Mention(sentence, document, offset + start, offset + end, "")
                         yield place, (words, matches)

@@ -1,11 +1,11 @@
 """Terms that fit any subject, and so say nothing in a taxonomy."""
 
-from raytaxo.mining.english.words import EMPTY, POINTERS, RELATIONAL, VAGUE
+from raytaxo.mining.english.words import EMPTY, KINDS, POINTERS, RELATIONAL, VAGUE
 from raytaxo.mining.terms import is_chinese, word_set
 
 COMMON_ROOT = {"en": "entity", "zh": "实体"}
 
-_GENERIC = (EMPTY | POINTERS | RELATIONAL) | word_set("""
+_GENERIC = (EMPTY | KINDS | POINTERS | RELATIONAL) | word_set("""
     substance material chemical movement facet activity subject issue topic relative application
     study field state trait unit agent event phenomenon measure measurement individual entity
     concept technique strategy means information ability interaction variable resource relationship

@@ -1,6 +1,7 @@
 """Sentence boundaries and markup, by rule: most sentences hold no cue and never reach spaCy."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 
 # Longer runs of text are cut, which bounds the work that one sentence can cause.
@@ -76,7 +77,7 @@ def plain_clauses(sentence: str, opens_cue: Callable[[str], bool]) -> list[str]:
         remarks.append(found[1])
         return ""
 
-    text = _MARKUP.sub("", sentence.lstrip("-+•>#| "))
+    text = _MARKUP.sub("", unicodedata.normalize("NFC", sentence.lstrip("-+•>#| ")))
     for _ in range(2):  # once more for brackets within brackets
         if "(" in text or "（" in text:
             text = _BRACKETED.sub(lift, text)

@@ -128,7 +128,7 @@ def _columns(header: list[str]) -> list[int] | None:
 def _is_count_row(row: list[str]) -> bool:
     terms = row[:2]
     is_prose = any(len(term) > _LONGEST_TERM or term.count(" ") > 6 for term in terms)
-    return len(row) == 3 and row[2].isdecimal() and all(terms) and not is_prose
+    return len(row) == 3 and row[2].removesuffix(".0").isdecimal() and all(terms) and not is_prose
 
 
 def load(path: str | os.PathLike[str], language: str) -> Evidence:
@@ -150,7 +150,11 @@ def _read_counts(path: Path, language: str) -> Evidence:
             if header:
                 continue
         try:
-            hyponym, hypernym, count = row[columns[0]], row[columns[1]], int(row[columns[2]])
+            hyponym, hypernym, count = (
+                row[columns[0]],
+                row[columns[1]],
+                int(row[columns[2]].removesuffix(".0")),
+            )
             if not (hyponym and hypernym and 0 <= count < 1 << 63):
                 raise ValueError
         except (IndexError, ValueError):

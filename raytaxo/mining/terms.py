@@ -1,6 +1,7 @@
 """When two spellings are the same term."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 
@@ -89,7 +90,9 @@ def singular(word: str) -> str:
 @lru_cache(maxsize=1 << 18)
 def term_key(term: str) -> str:
     """The term without regard to case, spacing or number."""
-    words = term.casefold().replace("_", " ").replace("’", "'").split()
+    words = (
+        unicodedata.normalize("NFC", term).casefold().replace("_", " ").replace("’", "'").split()
+    )
     if words:
         head = words.index("of", 1) - 1 if "of" in words[1:] else -1
         words[head] = singular(words[head])

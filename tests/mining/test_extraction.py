@@ -67,6 +67,15 @@ def test_text_that_never_ends_a_sentence_is_cut(piece):
     assert all(len(m.sentence) <= MAX_SENTENCE for pair in pairs for m in pair.mentions)
 
 
+def test_a_sentence_is_read_for_a_bounded_number_of_cues():
+    (pair,) = mine("苹果、苹果等水果，" * 30 + "铜、铁等金属。", "zh").pairs
+    assert (pair.hyponym, pair.hypernym, pair.count) == ("苹果", "水果", 1)
+
+
+def test_accents_may_be_combining_marks():
+    assert pairs_in("A cafe\u0301 is a shop.") == {("café", "shop")}
+
+
 @pytest.mark.parametrize(
     "words",
     [

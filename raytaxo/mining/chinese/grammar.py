@@ -12,6 +12,7 @@ from raytaxo.mining.chinese.terms import (
     after_modifiers,
     closing_term,
     divided,
+    first_item,
     item_of,
     opening_term,
     term_of,
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
+_MARK_OR_WORD = re.compile(r"[,;:，；：、。]|[^,;:，；：、。]+")
 _UNIT = re.compile(r"[A-Za-z0-9]+(?: (?=[A-Za-z0-9]))?|\S")
 _MAX_MODIFIER_CLAUSES = 6
 
@@ -35,6 +37,8 @@ def is_promising(words: Sequence[str], match: Match) -> bool:
     before = "".join(words[match.left][-3:])
     if not before or words[-1] in "？?" or "是" in words[match.cue.stop : match.right.start][1:]:
         return False
+    if words[match.cue.start] == "为" and "以" in words[match.left]:  # 以……为特征
+        return False
     return not ("subject" in match.pattern.flags and lexicon.DOUBT.search(before))
 
 
@@ -45,10 +49,16 @@ def read(
     docs = nlp.pipe(["".join(units) for units, _ in clauses])
     for doc, (units, matches) in zip(docs, clauses, strict=True):
         places = [0, *accumulate(map(len, units))]
+        # The segmenter leaves ASCII punctuation stuck to words.
+        tokens = [
+            (token.idx + piece.start(), Word(piece[0], token.tag_))
+            for token in doc
+            for piece in _MARK_OR_WORD.finditer(token.text_with_ws)
+        ]
         found = []
         for match in matches:
             left, cue, right = (
-                _words(doc, places[span.start], places[span.stop])
+                _words(tokens, places[span.start], places[span.stop])
                 for span in (match.left, match.cue, match.right)
             )
             if _is_own_word(doc, places[match.cue.start], cue):
@@ -63,13 +73,13 @@ def _fits(hyponym: str, hypernym: str) -> bool:
     return hypernym not in hyponym[:-1] or hyponym[-1] == hypernym[-1]
 
 
-def _words(doc: "Doc", start: int, end: int) -> list[Word]:
+def _words(tokens: list[tuple[int, Word]], start: int, end: int) -> list[Word]:
     """The tagged words between two offsets, cut where the segmenter ran over one of them."""
     words = []
-    for token in doc:
-        if token.idx < end and token.idx + len(token) > start:
-            text = token.text_with_ws[max(start - token.idx, 0) : end - token.idx]
-            words.append(Word(text, token.tag_ if text == token.text_with_ws else "NN"))
+    for at, word in tokens:
+        if at < end and at + len(word.text) > start:
+            text = word.text[max(start - at, 0) : end - at]
+            words.append(word if text == word.text else Word(text, "NN"))
     return words
 
 
@@ -143,6 +153,8 @@ def _predicate(right: Run, subject: str, match: Match) -> str | None:
     if lexicon.LONG_MODIFIER.match(text_of(clause)):
         modified = (run for run in clauses[:_MAX_MODIFIER_CLAUSES] if "的" in text_of(run))
         clause = next(modified, [])
+    if lexicon.BECAUSE.match(text_of(right)) and not lexicon.BRINGS_ABOUT.search(text_of(clause)):
+        return None
     head = after_modifiers(clause)
     term = term_of(head)
     if not term:
@@ -164,7 +176,9 @@ def _list_before(left: Run, *, alone: bool) -> list[str | None]:
     items = []
     for at in reversed(range(len(parts))):
         if at == 0 or any(word.is_function for word in parts[at]):
-            items.append(closing_term(parts[at], any_last=True))
+            items.append(first_item(parts[at]))
+            break
+        if text_of(parts[at]).startswith(("其他", "其它")):  # the class is for this item alone
             break
         items.append(item_of(parts[at]))
     return items[::-1]
@@ -175,6 +189,8 @@ def _list_after(right: Run, *, alone: bool) -> list[str | None]:
     listed, *rest = divided(clause, ("等", "等等", "在内"))
     parts = divided(listed, lexicon.SEPARATORS)
     if len(parts) < 2 and not (alone or rest):
+        return []
+    if rest and lexicon.CAUSING.match(text_of(rest[0])):
         return []
     items = []
     for part in parts:

@@ -12,9 +12,10 @@ from raytaxo.mining.chinese import words as lexicon
 
 MAX_TERM = 16
 _TERM = re.compile(r"\w(?:[\w·/ －-]*\w)?")
-_NOT_NOUNS = "一二三四五六这那它他她我你此该本意"
 # What the segmenter leaves when it joins a function word to a term, or cuts a term in two.
-_FRAGMENT = re.compile(r"^(?:系指|型)|.的|是|(?:性|较|[^症形性现]状)$")
+_FRAGMENT = re.compile(
+    r"^(?:系指|型|其(?![他它])|以(?!太))|.的|是|(?:性|较|体内|(?<!小)时|[^症形性现]状)$"
+)
 _NUMBERED = re.compile(r"^第?[\d①-⑳]|\d(?:年|月|日|岁|天|例|个)")
 
 
@@ -63,7 +64,7 @@ def term_of(run: Run) -> str | None:
     points = run[0].tag in ("DT", "PN", "AD") or (len(text) == 2 and text[0] in "该本此这")
     if points and lexicon.POINTING.match(text):
         return None
-    if len(text) == 1 and text in _NOT_NOUNS:
+    if text in lexicon.EMPTY_ALONE:
         return None
     if len(text) > MAX_TERM and not text.isascii():
         return None
@@ -77,23 +78,39 @@ def after_modifiers(run: Run) -> Run:
     return divided(run, ("的", "之"))[-1]
 
 
-def closing_term(run: Run, *, any_last: bool = False) -> str | None:
-    """The term at the end of a run. `any_last`: its place says that the last word is part of it."""
-    start = len(run)
-    if any_last and run and not run[-1].is_function:
-        start -= 1
-    while start and run[start - 1].is_nominal:
-        start -= 1
-    if start == len(run) or (not any_last and run[-1].tag not in lexicon.NOUN_TAGS):
+def closing_term(run: Run) -> str | None:
+    """The nouns at the end of a run, as a term."""
+    start = _nouns_start(run, len(run))
+    if start == len(run) or run[-1].tag not in lexicon.NOUN_TAGS:
         return None
     before = run[start - 1] if start else None
-    # Anything but a plain verb or function word here may be the term's own first half.
-    if before and not before.is_function:
-        is_plain = before.tag in ("VV", "M") and len(before.text) == 2
-        may_bound = before.tag in ("DT", "CD", "M", "VV") and len(text_of(run[start:])) > 1
-        if not (is_plain or may_bound):
-            return None
+    if before and not (before.is_function or before.tag in ("VV", "DT", "CD", "M")):
+        return None
     return term_of(run[start:])
+
+
+def first_item(run: Run) -> str | None:
+    """The item at the end of a run, where no punctuation says how far back it reaches."""
+    if not run or run[-1].is_function:
+        return None
+    start = _nouns_start(run, len(run) - 1)
+    if start == 0:
+        return term_of(run)
+    before = run[start - 1]
+    if before.text in ("没有", "无", "不", "未"):
+        return None
+    if before.is_function or before.text in lexicon.NOUN_LIKE_VERBS:
+        return term_of(run[start:])
+    # Any other verb may be the item's own first half, as in 呼吸衰竭, unless it follows a subject.
+    has_subject = start == 2 and run[0].tag in ("NN", "NR", "PN")
+    is_object = before.tag == "VV" and has_subject and run[-1].tag in lexicon.NOUN_TAGS
+    return term_of(run[start:]) if is_object else None
+
+
+def _nouns_start(run: Run, end: int) -> int:
+    while end and run[end - 1].is_nominal and run[end - 1].text not in lexicon.NOUN_LIKE_VERBS:
+        end -= 1
+    return end
 
 
 def opening_term(run: Run) -> str | None:
@@ -111,8 +128,9 @@ def opening_term(run: Run) -> str | None:
     end = next((at for at in range(start, bound) if not run[at].is_nominal), bound)
     if end == start or run[end - 1].tag not in lexicon.NOUN_TAGS:
         return None
-    # In 等消化系统和神经系统症状, the first noun is only a modifier.
-    if end == bound and following in lexicon.SEPARATORS:
+    # The nouns are only a modifier in 等消化系统和神经系统症状 and in 等肝功能异常。
+    ends_phrase = following in lexicon.CLAUSE_MARKS or following in ("", "的", "等")
+    if following in lexicon.SEPARATORS or (end == bound - 1 and ends_phrase):
         return None
     return term_of(run[start:end])
 

@@ -1,12 +1,18 @@
 """From a cue in an English sentence to its pairs."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from raytaxo.mining.english import slots, tagging
 from raytaxo.mining.english import words as lexicon
-from raytaxo.mining.english.lists import ends_in_verb, list_after, list_before, sharing_head
+from raytaxo.mining.english.lists import (
+    ends_in_verb,
+    is_opener,
+    list_after,
+    list_before,
+    sharing_head,
+)
+from raytaxo.mining.english.mending import mend_class, mend_items
 from raytaxo.mining.english.phrases import Phrase, Phrases
 from raytaxo.mining.english.tagging import Tagged
 from raytaxo.mining.patterns import Match
@@ -18,12 +24,6 @@ if TYPE_CHECKING:
 split = tagging.split
 
 _CLASS_REACH = 14
-_NEVER_NOUNS = (
-    lexicon.PRONOUNS | lexicon.NEGATIONS | lexicon.PREPOSITIONS | lexicon.AUXILIARIES
-) | lexicon.VERBAL
-_ITEM_START = re.compile(r"(?:^|(?<=[,&]))[VRX](?=[NS]{1,2}(?:[,&.]|$))")
-# A word that ends a list item or a subject is a noun, whatever the tagger made of it.
-_ITEM_END = re.compile(r"(?:^|(?<=[,&D]))(?:[JN]{0,2}[JVBG]|[RX])(?=[,&.]|$)")
 
 
 def is_promising(words: Sequence[str], match: Match) -> bool:
@@ -39,7 +39,7 @@ def is_promising(words: Sequence[str], match: Match) -> bool:
         return before[0] not in lexicon.AUXILIARIES and before[0] not in ("also", "often")
     if "plural" in flags and match.pattern.hyponym_first:
         for word in words[match.right][:6]:
-            if word in _NEVER_NOUNS or word in ("more", "fewer", "less"):
+            if word in lexicon.NEVER_NOUNS or word in ("more", "fewer", "less"):
                 break
             if singular(word) != word or word in lexicon.COLLECTIVE or word == "species":
                 return True
@@ -51,13 +51,17 @@ def read(
     nlp: "Language", clauses: Sequence[tuple[list[str], list[Match]]]
 ) -> Iterator[list[tuple[str, str, Match]]]:
     """For each clause, given as words and cues, its hyponyms with their hypernyms."""
-    tagged = tagging.tag(nlp, [words[: _needed(matches)] for words, matches in clauses])
+    tagged = tagging.tag(nlp, [_unshouted(words[: _needed(matches)]) for words, matches in clauses])
     for sentence, (_, matches) in zip(tagged, clauses, strict=True):
         yield [
             (hyponym, hypernym, match)
             for match in matches
             for hyponym, hypernym in _pairs(sentence, match)
         ]
+
+
+def _unshouted(words: list[str]) -> list[str]:
+    return [word.lower() for word in words] if "".join(words).isupper() else words
 
 
 def _needed(matches: list[Match]) -> int:
@@ -72,46 +76,18 @@ def _pairs(sentence: Tagged, match: Match) -> list[tuple[str, str]]:
     flags = match.pattern.flags
     left, right = sentence.part(match.left), sentence.part(match.right)
     if match.pattern.hyponym_first:
-        hyponyms, hypernyms = _hyponyms_first(Phrases(_mended(left)), Phrases(right), match)
+        hyponyms, hypernyms = _hyponyms_first(Phrases(mend_items(left)), Phrases(right), match)
     else:
-        hyponyms, hypernyms = _hypernym_first(
-            Phrases(_mended_class(left)), Phrases(_mended(right)), match
-        )
+        left = mend_class(left)
+        awaits_verb = "V" not in left.letters and "subject" not in flags
+        right = mend_items(right, awaits_verb=awaits_verb)
+        hyponyms, hypernyms = _hypernym_first(Phrases(left), Phrases(right), match)
     if "plural" in flags:
         hypernyms = [phrase for phrase in hypernyms if phrase.is_plural]
     classes = [phrase.term(is_class=True) for phrase in hypernyms if _names_class(phrase)]
     return [
         (phrase.term(), name) for phrase in hyponyms if _names_member(phrase) for name in classes
     ]
-
-
-def _mended(side: Tagged) -> Tagged:
-    letters = list(side.letters)
-    for found in _ITEM_START.finditer(side.letters):
-        at = found.start()
-        if side.noun_odds[at] > (0.05 if at else 0.002) and side.lower[at] not in _NEVER_NOUNS:
-            letters[at] = "N"
-    for found in _ITEM_END.finditer(side.letters):
-        at = found.end() - 1
-        word = side.lower[at]
-        listed_adjective = letters[at] == "J" and re.match(r",?&?J", side.letters[at + 1 :])
-        likely = side.noun_odds[at] > (0.2 if listed_adjective else 0.002)
-        if likely and word not in _NEVER_NOUNS and word not in lexicon.VAGUE:
-            if letters[at] == "V" and at > found.start() and letters[at - 1] == "N":
-                continue  # "zinc and iron corrode."
-            letters[at] = "N" if singular(word) == word else "S"
-    return side._replace(letters="".join(letters))
-
-
-def _mended_class(side: Tagged) -> Tagged:
-    """A sentence's first words, if a cue follows them, are seldom a clause."""
-    if found := re.fullmatch(r"(?:(V)N?S|[JN]{0,2}(V)),?", side.letters):
-        at = found.start(found.lastindex or 1)
-        word = side.lower[at]
-        if side.noun_odds[at] > 0.02 and (found[1] or singular(word) != word):
-            mended = "N" if found[1] else "S"
-            return side._replace(letters=side.letters[:at] + mended + side.letters[at + 1 :])
-    return side
 
 
 def _hyponyms_first(
@@ -121,7 +97,8 @@ def _hyponyms_first(
     if "subject" not in flags:
         hyponyms = list_before(left, len(left.side.letters))
         if match.pattern.between[-1][0] == "," and "other" not in match.pattern.between[-1]:
-            hyponyms = hyponyms[-1:]  # an aside describes only the phrase that it follows
+            # An aside describes only the phrase that it follows.
+            hyponyms = [phrase for phrase in hyponyms[-1:] if not is_opener(left, phrase)]
         if len(hyponyms) > 1 and left.word(hyponyms[0].start - 2) == "such":
             return [], []  # the last of several examples, not a class for the others
         hypernyms = slots.predicates(right, member=True)[:1]
@@ -176,7 +153,7 @@ def _names_class(phrase: Phrase) -> bool:
 def _names_member(phrase: Phrase) -> bool:
     if phrase.modifiers & {"last", "next", "other", "no", "neither", "this", "these", "those"}:
         return False
-    if phrase.end - phrase.first > 1:
+    if phrase.end - phrase.first > 1 and not phrase.complement:
         return phrase.head not in lexicon.KINDS | {"thing", "way", "result", "reason"}
     pointing = phrase.head in lexicon.POINTERS and "the" in phrase.modifiers
     return phrase.head not in lexicon.EMPTY and not pointing

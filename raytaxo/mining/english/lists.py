@@ -78,12 +78,15 @@ def _without_verb(right: Phrases, item: Phrase) -> Phrase:
     if "V" in rest or item.complement or item.end - item.first < 2:
         return item
     odds = right.side.verb_odds
-    verb = max(range(item.first + 1, item.end), key=odds.__getitem__)
-    takes_more = rest[:1] in ("R", "D", "J")
+    places = [at for at in range(item.first + 1, item.end) if right.letter(at - 1) in "NS"]
+    if not places:
+        return item
+    verb = max(places, key=odds.__getitem__)
+    is_whole = right.word(len(right.side.letters) - 1) == "." and not item.is_plural
+    takes_more = rest[:1] in ("R", "D", "J") or (rest[:1] == "I" and is_whole and "," not in rest)
     # With a full stop and no verb anywhere, even a long shot is likelier than a fragment.
     least = 1e-5 if right.word(item.stop) == "." and verb < item.end - 1 else 0.01
-    is_verb = right.letter(verb - 1) in "NS" and (odds[verb] > least or takes_more)
-    return replace(item, end=verb) if is_verb else item
+    return replace(item, end=verb) if odds[verb] > least or takes_more else item
 
 
 def ends_in_verb(right: Phrases, items: list[Phrase]) -> bool:
@@ -97,7 +100,7 @@ def list_before(left: Phrases, end: int) -> list[Phrase]:
     """The list that ends at `end`, in the order of the text."""
     items: list[Phrase] = []
     while item := left.ending.get(end):
-        if items and left.letter(end) == "," and _is_opener(left, item):
+        if items and left.letter(end) == "," and is_opener(left, item):
             break
         items.append(item)
         end = item.start
@@ -126,7 +129,7 @@ def sharing_head(items: list[Phrase], classes: list[Phrase]) -> list[Phrase]:
     )
 
 
-def _is_opener(left: Phrases, item: Phrase) -> bool:
+def is_opener(left: Phrases, item: Phrase) -> bool:
     """Whether the phrase closes the sentence's opening words: "In Spain, olives and other ..."."""
     before = left.side.letters[: item.start]
     return before[:1] in ("I", "W", "G", "B") and "," not in before

@@ -57,7 +57,8 @@ class Phrase:
         is_name = words[-1][0].isupper() and (
             self.side.names[self.end - 1] or words[-1].endswith(_LATIN_SINGULARS)
         )
-        if is_class or not is_name or words[-1][:-1].isupper():
+        is_plural = self.side.letters[self.end - 1] == "S"
+        if is_plural and (is_class or not is_name or words[-1][:-1].isupper()):
             words[-1] = singular(words[-1])
         if self.complement:
             words += ["of", *self.side.words[self.complement.first : self.complement.end]]

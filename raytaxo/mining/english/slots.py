@@ -8,6 +8,7 @@ from raytaxo.mining.english.phrases import Phrase, Phrases
 
 _TRANSPARENT = lexicon.KINDS | lexicon.AMOUNTS | lexicon.GROUPS
 _ASIDE_MARKS = (",", "-", "–", "—")
+_EXCEPTING = {("other", "than"), ("apart", "from"), ("aside", "from"), ("except", "for")}
 _ASIDES = ("or", "such", "including", "like", "unlike", "e.g.")
 
 
@@ -57,7 +58,9 @@ def _opens(left: Phrases, start: int) -> bool:
     if left.word(0) == "in" and left.word(start) in lexicon.ARTICLES and start in left.ending:
         return "V" not in left.side.letters[:start]  # "In geometry a polygon is"
     if left.letter(start - 1) == "&":
-        return left.letter(start - 2) == "," or left.word(0) == before
+        earlier = set(left.side.lower[:start])
+        follows_clause = earlier & {"is", "are"} and not earlier & {"if", "whether", "unless"}
+        return left.letter(start - 2) == "," or left.word(0) == before or bool(follows_clause)
     return not before or before in lexicon.CLAUSE_OPENERS or (start == 1 and left.letter(0) == "R")
 
 
@@ -93,6 +96,8 @@ def _speaks_of_kinds(phrase: Phrase, inner: Phrase) -> bool:
     """Not "a member of the club", "groups of cells" or "the storage form of glucose"."""
     if phrase.head == "form":
         return "the" not in phrase.modifiers or phrase.end - phrase.first == 1
+    if phrase.head in lexicon.AMOUNTS:
+        return "the" not in phrase.modifiers
     if phrase.head == "group":
         return not phrase.is_plural
     return phrase.head != "member" or (inner.is_plural and not inner.side.names[inner.end - 1])
@@ -113,7 +118,10 @@ def class_before(left: Phrases, heads: Collection[str]) -> Phrase | None:
     if near is None:
         return described
     before = left.word(near.start - 1)
-    if before in ("than", "except", "besides", "excluding", "unlike", "without"):
+    if (left.word(near.start - 2), before) in _EXCEPTING:
+        at = near.start - 2
+        return left.ending.get(at - (left.letter(at - 1) == ","))
+    if before in ("except", "besides", "excluding", "unlike", "without"):
         return _excepted_from(left, near)
     far = left.ending.get(near.start - 1) if left.letter(near.start - 1) in "oI" else None
     if far and far.head in _TRANSPARENT:
@@ -159,10 +167,6 @@ def _described(left: Phrases, end: int) -> Phrase | None:
 
 def _excepted_from(left: Phrases, exception: Phrase) -> Phrase | None:
     at = exception.start - 1
-    if left.word(at) == "than":
-        if left.word(at - 1) != "other":
-            return exception
-        at -= 1
-    elif left.word(at) in ("unlike", "without") and at not in left.ending:
+    if left.word(at) in ("unlike", "without") and at not in left.ending:
         return exception
     return left.ending.get(at - (left.letter(at - 1) == ","))

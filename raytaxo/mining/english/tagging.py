@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 # Emoji are left out: they would part a noun from its verb.
 _WORD = re.compile(
-    r"[eE]\.g\.?|i\.e\.|['’]s\b|\w+(?:(?:[-/.&]|['’](?!s\b))\w+)*(?:\+\+?|#)?|[^\s\u2600-\u27bf\ufe0f\U0001f000-\U0001faff]"
+    r"[eE]\.g\.?|i\.e\.|(?:[A-Z]\.){2,4}|['’]s\b|\w+(?:(?:[-/.&]|['’](?!s\b))\w+)*(?:\+\+?|#)?|[^\s\u2600-\u27bf\ufe0f\U0001f000-\U0001faff]"
 )
 _LETTERS = {
     tag: letter
@@ -49,9 +49,9 @@ _LETTERS = {
 _FIXED = {"of": "o", "and": "&", "or": "&", "and/or": "&", "&": "&", ",": ",", "etc": "X"}
 _FIXED |= dict.fromkeys(NEGATIONS, "X") | {"no": "D", "neither": "D", "one": "C"}
 _FIXED |= dict.fromkeys(["well", "worldwide", "today", "here", "alike", "daily", "overnight"], "R")
-_FIXED["such"] = "J"
+_FIXED |= dict.fromkeys(["such", "long-term", "short-term"], "J")
 _LIKE_ADJECTIVES = word_set("mammal animal marsupial mineral metal chemical cereal vegetable")
-_NOT_MENDED = AUXILIARIES | VAGUE
+_NOT_MENDED = AUXILIARIES | VAGUE | word_set("present long-term short-term")
 _AFTER_ARTICLE = re.compile(
     r"D(?:[RJGBNC]|(?<=[JB]),){0,8}?(?:[JG](?=[oIWB.]|,(?![RJGB&])|$)|(?<=[DJ])V(?=[JN]))"
 )
@@ -107,6 +107,8 @@ def tag(nlp: "Language", sentences: Sequence[list[str]]) -> Iterator[Tagged]:
         names = [odds > 0.5 for odds in name_odds]
         # The first word has a capital anyway, so alone it takes more to make it a name.
         names[0] = name_odds[0] > (0.5 if names[1:2] == [True] else 0.9) and found[0] != "S"
+        if found[1:3] in (",N", ",S", "&N", "&S") and words[2].islower():  # "Nickel, tin and"
+            names[0] = False
         spelled = [
             word.lower() if _has_idle_capital(word, at, found, names) else word
             for at, word in enumerate(words)

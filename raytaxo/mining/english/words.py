@@ -15,7 +15,7 @@ AMOUNTS = word_set("""
 
 # Nouns that name no class, in either role.
 EMPTY = (
-    KINDS
+    (KINDS - word_set("species subspecies genus breed strain brand style"))
     | AMOUNTS
     | word_set("""
     thing other another something anything nothing everything someone anyone everyone none way
@@ -24,11 +24,12 @@ EMPTY = (
     latter following same opposite term name acronym abbreviation synonym figure today etc basis key
     step outcome benefit possibility evidence importance focus yesterday member time extent degree
     level remainder respect addition group representative partner reference characteristic advance
-    contributor target remnant version
+    contributor target remnant
+    definition survivor version
     """)
 )
 # Empty alone, but a class once an adjective narrows them: "ethnic group", "prime number".
-NAMED_BY_ADJECTIVE = word_set("group number quantity figure name use style host order")
+NAMED_BY_ADJECTIVE = word_set("group part number quantity figure name use style host order")
 # Nouns that say little without what follows "of": a gene is a "segment of DNA", not a "segment".
 RELATIONAL = word_set("""
     segment cluster body source formation gain loss mass layer piece collection set series sequence
@@ -99,3 +100,4 @@ CHANGES = word_set("""
     change variation increase decrease reduction difference rise drop shift decline response access
     exposure damage interaction relationship
 """)
+NEVER_NOUNS = PRONOUNS | NEGATIONS | PREPOSITIONS | AUXILIARIES | VERBAL
