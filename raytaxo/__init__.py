@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from raytaxo.errors import InputError, LimitError, ModelError, RaytaxoError
 
 if TYPE_CHECKING:
+    from raytaxo.entities.api import classify
     from raytaxo.formats import read_taxonomy
     from raytaxo.loading import load
     from raytaxo.mining import Evidence, mine
@@ -18,6 +19,7 @@ __all__ = [
     "ModelError",
     "RaytaxoError",
     "Taxonomy",
+    "classify",
     "load",
     "mine",
     "read_taxonomy",
@@ -27,6 +29,7 @@ __all__ = [
 _HOMES = {
     "Evidence": "raytaxo.mining",
     "Taxonomy": "raytaxo.taxonomy",
+    "classify": "raytaxo.entities.api",
     "load": "raytaxo.loading",
     "mine": "raytaxo.mining",
     "read_taxonomy": "raytaxo.formats",

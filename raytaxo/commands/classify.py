@@ -1,0 +1,72 @@
+"""Find the concepts of each entity, and the hierarchy among the concepts."""
+
+import argparse
+import sys
+from collections import Counter
+from dataclasses import replace
+
+from raytaxo.commands.mine import add_corpus_arguments, corpus_evidence
+from raytaxo.errors import InputError
+
+_UNTYPED_SHOWN = 10
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("entities", metavar="ENTITIES", help="a list of terms; - for stdin")
+    parser.add_argument("concepts", metavar="CONCEPTS", help="a list of terms; - for stdin")
+    parser.add_argument("--seeds", metavar="FILE", help="known pairs: any taxonomy file")
+    parser.add_argument(
+        "--rules", metavar="FILE", help="suffix rules, in place of the shipped ones"
+    )
+    parser.add_argument(
+        "--no-adapt", action="store_true", help="do not fit the classifier to the corpus or seeds"
+    )
+    parser.add_argument("--model", metavar="URI", help="a classifier's folder or MLflow URI")
+    parser.add_argument("--language", default="en", help="en (the default) or zh")
+    parser.add_argument("-o", "--output", metavar="FILE", help="the format goes by the extension")
+    add_corpus_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from raytaxo.entities.api import load_classifier
+    from raytaxo.entities.request import ClassifyRequest
+    from raytaxo.formats import check_writable, read_terms
+    from raytaxo.formats.terminal import draw
+
+    if [args.entities, args.concepts, *(args.corpus or [])].count("-") > 1:
+        raise InputError("Only one of the inputs can come from standard input.")
+    if args.output:
+        check_writable(args.output)
+    entities, concepts = read_terms(args.entities), read_terms(args.concepts)
+    request = ClassifyRequest.of(entities, concepts, None, args.seeds, args.language, args.rules)
+    classifier = load_classifier(args.model, args.language)
+    request = replace(request, corpus=corpus_evidence(args, args.language))
+
+    from raytaxo.entities import pipeline
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Reading", total=None)
+        taxonomy = pipeline.run(
+            classifier,
+            request,
+            adapt=not args.no_adapt,
+            progress=lambda phase, done, total: bar.update(
+                task, description=phase, completed=done, total=total
+            ),
+        )
+    if args.output:
+        taxonomy.write(args.output)
+    else:
+        draw(taxonomy)
+
+    stages = Counter(edge.metadata["stage"] for edge in taxonomy.edges)
+    shares = ", ".join(f"{count:,} from {stage}" for stage, count in stages.most_common())
+    print(f"Edges: {shares or 'none'}.", file=sys.stderr)
+    if untyped := taxonomy.metadata["untyped"]:
+        names = ", ".join(map(repr, untyped[:_UNTYPED_SHOWN]))
+        more = ", ..." * (len(untyped) > _UNTYPED_SHOWN)
+        print(f"No concept for {len(untyped):,}: {names}{more}", file=sys.stderr)

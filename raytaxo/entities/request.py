@@ -1,0 +1,100 @@
+"""A checked request to classify. Checking needs no torch, so a refusal is quick."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from os import PathLike
+from typing import TYPE_CHECKING
+
+from raytaxo.entities.rules import Rules, shipped_rules
+from raytaxo.entities.settings import ENCODERS
+from raytaxo.errors import InputError, LimitError
+from raytaxo.formats import read_taxonomy
+from raytaxo.policy.request import BuildRequest
+from raytaxo.taxonomy import Taxonomy
+
+if TYPE_CHECKING:
+    from raytaxo.mining import Evidence
+
+MAX_CONCEPTS = 10_000
+MAX_SEEDS = 500_000
+
+Seeds = Taxonomy | str | PathLike[str] | Iterable[tuple[str, str]]
+"""A taxonomy, its file, or (child, parent) pairs."""
+
+
+@dataclass(frozen=True)
+class ClassifyRequest:
+    entities: tuple[str, ...]
+    concepts: tuple[str, ...]
+    corpus: Evidence | None
+    seeds: list[tuple[str, str]]
+    rules: Rules
+    language: str
+
+    @classmethod
+    def of(
+        cls,
+        entities: Iterable[str],
+        concepts: Iterable[str],
+        corpus: Evidence | None = None,
+        seeds: Seeds | None = None,
+        language: str = "en",
+        rules: Rules | str | PathLike[str] | None = None,
+    ) -> ClassifyRequest:
+        """A term that is in both lists counts as a concept."""
+        if language not in ENCODERS:
+            raise InputError(f"The language must be {' or '.join(ENCODERS)}, not {language!r}.")
+        members, classes = _terms(entities, "entities", corpus), _terms(concepts, "concepts", None)
+        if len(classes.terms) > MAX_CONCEPTS:
+            raise LimitError(
+                f"There are {len(classes.terms):,} concepts; the limit is {MAX_CONCEPTS:,}."
+            )
+        # Entities may well have Latin names in a Chinese list, so the concepts decide.
+        classes.check_language(language)
+        if language == "en":
+            members.check_language(language)
+        if corpus is not None and corpus.language != language:
+            raise InputError(f"The corpus was mined as {corpus.language!r}, not as {language!r}.")
+        listed = set(classes.terms)
+        return cls(
+            tuple(term for term in members.terms if term not in listed),
+            classes.terms,
+            corpus,
+            [] if seeds is None else seed_pairs(seeds, language),
+            rules if isinstance(rules, Rules) else Rules.read(rules or shipped_rules(language)),
+            language,
+        )
+
+
+def seed_pairs(seeds: Seeds, language: str) -> list[tuple[str, str]]:
+    if isinstance(seeds, str | PathLike):
+        seeds = read_taxonomy(seeds)
+    if isinstance(seeds, Taxonomy):
+        labels = {name: concept.label_in(language) for name, concept in seeds.concepts.items()}
+        seeds = [(labels[edge.child], labels[edge.parent]) for edge in seeds.edges]
+    pairs = list(seeds)
+    if len(pairs) > MAX_SEEDS:
+        raise LimitError(f"There are {len(pairs):,} seeds; the limit is {MAX_SEEDS:,}.")
+    for pair in pairs:
+        if not (
+            isinstance(pair, tuple | list)
+            and len(pair) == 2
+            and all(isinstance(term, str) and term.strip() for term in pair)
+        ):
+            raise InputError(f"A seed is a (child, parent) pair of terms, but {pair!r:.80} is not.")
+    distinct = {(child, parent) for child, parent in pairs}
+    for term in {term for pair in distinct for term in pair}:
+        BuildRequest.of([term])
+    return sorted(distinct)
+
+
+def _terms(terms: Iterable[str], role: str, corpus: Evidence | None) -> BuildRequest:
+    given = terms if isinstance(terms, str) else list(terms)
+    if all(isinstance(term, str) and not term.strip() for term in given):
+        raise InputError(f"There are no {role}.")
+    try:
+        return BuildRequest.of(given, corpus=corpus)
+    except InputError as error:
+        raise type(error)(f"In the {role}: {error}") from None
