@@ -217,7 +217,10 @@ class Taxonomy:
             fault = error.errors()[0]
             where = ".".join(map(str, fault["loc"]))
             raise InputError(f"The taxonomy is not valid at {where}: {fault['msg']}.") from None
-        return cls(document.concepts, document.edges, document.metadata)
+        tree = cls(document.concepts, document.edges, document.metadata)
+        if not all(c.id.strip() and c.label.strip() for c in tree.concepts.values()):
+            raise InputError("The taxonomy has a concept with an empty id or label.")
+        return tree
 
     def to_networkx(self) -> nx.DiGraph:
         """A graph from parent to child, whose nodes are ids. All other fields are attributes."""

@@ -5,6 +5,7 @@ import re
 from raytaxo.errors import InputError
 from raytaxo.formats import original, outline, paths
 from raytaxo.formats.tables import files as tables
+from raytaxo.formats.tables.headings import role_of
 from raytaxo.formats.text import decode, split_lines
 from raytaxo.taxonomy import Taxonomy
 
@@ -30,11 +31,14 @@ def write(tree: Taxonomy, format: str) -> bytes:
 
 def _style_of(text: str) -> str:
     lines = [line.rstrip() for line in split_lines(text) if line.strip() and line[0] != "#"]
+    if lines and "\t" in lines[0] and all(map(role_of, lines[0].split("\t"))):
+        return "tsv"
     indented = sum(line[0].isspace() for line in lines)
     with_path = sum(" > " in line for line in lines)
     if with_path > indented:
         return "paths"
-    if 2 * sum(bool(re.search(r"\S *\t+\S", outline.bare(line))) for line in lines) > len(lines):
+    with_cells = sum("\t" in outline.bare(line) for line in lines)
+    if with_cells > indented:
         return "tsv"
     if not indented and any(">" in line for line in lines):
         return "paths"

@@ -20,9 +20,9 @@ def split_path(path: str, separator: str) -> list[str]:
     return [re.sub(r"\\([>#\\])", r"\1", label.strip()) for label in labels]
 
 
-def join_path(labels: list[str]) -> str:
-    special = r"(?<!\S)>(?!\S)|^#|\\(?=[>#\\])"
-    return " > ".join(re.sub(special, r"\\\g<0>", one_line(label)) for label in labels)
+def join_path(labels: list[str], joint: str = " > ") -> str:
+    special = (">" if joint == ">" else r"(?<!\S)>(?!\S)") + r"|^#|\\(?=[>#\\]|$)"
+    return joint.join(re.sub(special, r"\\\g<0>", one_line(label)) for label in labels)
 
 
 def has_ids(lines: list[str]) -> bool:
@@ -89,6 +89,8 @@ def write(tree: Taxonomy, text: str) -> bytes:
     kept_links = {(places[n].id, above.id) for n in kept if (above := places[n].above)}
     implied = before.concepts.keys() - {place.id for place in places.values()}
     parents = {edge.parent for edge in tree.edges}
+    tight = any(place.above for place in places.values()) and " > " not in text
+    joint = ">" if tight and keep_style else " > "
     inserts: dict[int, list[str]] = {}
     after = min(places, default=len(old_lines)) - 1
     for visit, path in walk_paths(tree):
@@ -99,7 +101,7 @@ def write(tree: Taxonomy, text: str) -> bytes:
             continue
         elif not (keep_style and concept in implied and concept in parents):
             prefix = f"{as_token(ids.get(concept, concept))} - " if with_ids else ""
-            inserts.setdefault(after, []).append(prefix + join_path(path))
+            inserts.setdefault(after, []).append(prefix + join_path(path, joint))
     lines = inserts.get(-1, [])
     for number, line in enumerate(old_lines):
         lines += [line] * (number in kept or number not in places) + inserts.get(number, [])

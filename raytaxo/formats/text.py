@@ -1,6 +1,7 @@
 """What all the readers and writers of text share."""
 
 import json
+import math
 import re
 from typing import Any
 
@@ -54,3 +55,13 @@ def load_json(text: str, first_line: int = 1) -> Any:
         raise InputError(f"Line {line} is not valid JSON: {error.msg}.") from None
     except (RecursionError, ValueError):
         raise InputError("The JSON is nested too deeply, or has too long a number.") from None
+
+
+def parse_confidence(text: str | None) -> float | None:
+    """0.9 from "0.9", "0,9" or "90%". Other text, such as "high", is not ours to interpret."""
+    text = text or ""
+    try:
+        value = float(text.rstrip("% ").replace(",", ".")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None

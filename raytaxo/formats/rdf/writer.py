@@ -67,6 +67,11 @@ class GraphEditor:
             self._add(self.nodes[edge.child], up, self.nodes[edge.parent])
             if down and self.both_ways:
                 self._add(self.nodes[edge.parent], down, self.nodes[edge.child])
+        # A concept that only its links had declared would vanish with the last of them.
+        linked = {end for edge in self.tree.edges for end in (edge.child, edge.parent)}
+        for id in self.tree.concepts.keys() - linked:
+            if set(self.graph.objects(self.nodes[id], RDF.type)).isdisjoint(self.vocabulary.types):
+                self._add(self.nodes[id], RDF.type, self.kind)
         if self.vocabulary is CONCEPT_SCHEME:
             self._file_in_schemes(changes)
         elif self.fresh:

@@ -31,7 +31,10 @@ def read(data: bytes, format: str) -> list[Taxonomy]:
 def write(tree: Taxonomy, format: str) -> bytes:
     source = original.recall(tree, [*_DELIMITERS, "xlsx"])
     grid = _grid(source) if source else Grid([header_for(tree)])
-    edits = edits_for(tree, _table(grid))
+    table = _table(grid)
+    edits = edits_for(tree, table)
+    if table.layout.header < 0:
+        _name_columns_if_needed(grid, table, edits)
     same = source.content if source and source.format == format else None
     if same is not None and format == "xlsx":
         return _patch_workbook(b64decode(same), grid, edits)
@@ -66,12 +69,21 @@ def _table(grid: Grid) -> Table:
     return read_table(rows, find_layout(rows))
 
 
+def _name_columns_if_needed(grid: Grid, table: Table, edits: Edits) -> None:
+    """A table with no header was understood by its shape, which the edits may have blurred."""
+    try:
+        find_layout(Grid(_apply(grid.values(), edits)).values())
+    except InputError:
+        names = table.layout.columns.items()
+        edits.header = {column: "child" if role == "label" else role for role, column in names}
+
+
 def _defused(edits: Edits) -> Edits:
     def safe(cells: Cells) -> Cells:
         return {column: defuse(cell) for column, cell in cells.items()}
 
     changed = {number: safe(cells) for number, cells in edits.changed.items()}
-    return Edits(changed, edits.deleted, [safe(cells) for cells in edits.appended])
+    return Edits(changed, edits.deleted, [safe(cells) for cells in edits.appended], edits.header)
 
 
 def _apply(rows: list[list[str]], edits: Edits) -> list[list[str]]:
@@ -80,9 +92,10 @@ def _apply(rows: list[list[str]], edits: Edits) -> list[list[str]]:
         for number, row in enumerate(rows)
         if number not in edits.deleted
     ]
-    end = max(n for n, cells in enumerate(table, 1) if any(cells.values()))
+    table[:0] = [edits.header] if edits.header else []
+    end = max((n for n, cells in enumerate(table, 1) if any(cells.values())), default=0)
     table[end:end] = edits.appended
-    width = max(max(cells, default=0) for cells in table) + 1
+    width = max((max(cells, default=0) for cells in table), default=0) + 1
     return [[cells.get(n, "") for n in range(width)] if cells else [] for cells in table]
 
 
@@ -109,6 +122,10 @@ def _patch_workbook(data: bytes, grid: Grid, edits: Edits) -> bytes:
     for number, cells in rows.items():
         for column, text in cells.items():
             _put(sheet.cell(number + 1, column + 1), text)
+    if edits.header:
+        sheet.insert_rows(1)
+        for column, text in edits.header.items():
+            _put(sheet.cell(1, column + 1), text)
     return _saved(book)
 
 

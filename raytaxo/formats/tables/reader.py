@@ -1,6 +1,5 @@
 """From rows to a taxonomy, keeping track of which row said what."""
 
-import math
 import re
 from dataclasses import dataclass, field
 
@@ -8,6 +7,7 @@ from raytaxo.errors import InputError
 from raytaxo.formats.nesting import Nesting
 from raytaxo.formats.paths import SPACED, split_path
 from raytaxo.formats.tables.layout import Layout
+from raytaxo.formats.text import parse_confidence
 from raytaxo.taxonomy import Concept, Edge, Taxonomy, Wording
 
 NO_PARENT = {"", "-", "0", "-1", "null", "none", "nil", "na", "n/a", "#n/a", "nan", "\\n"}
@@ -44,7 +44,7 @@ def read_table(rows: list[list[str]], layout: Layout) -> Table:
         row = body[number]
         _describe(bare.concepts[id], layout, row)
         for parent in parents:
-            edges[id, parent].confidence = _confidence(layout.cell(row, "confidence"))
+            edges[id, parent].confidence = parse_confidence(layout.cell(row, "confidence"))
         holder = edges[id, parents[0]] if edge_list and parents else bare.concepts[id]
         holder.metadata.update(layout.others(row))
     table.tree = bare
@@ -164,11 +164,3 @@ def _describe(concept: Concept, layout: Layout, row: list[str]) -> None:
                 wording.synonyms = list(dict.fromkeys(wording.synonyms + split_list(cell)))
             elif not getattr(wording, name):
                 setattr(wording, name, cell)
-
-
-def _confidence(cell: str) -> float | None:
-    try:
-        value = float(cell.rstrip("% ").replace(",", ".")) / (100 if cell.endswith("%") else 1)
-    except ValueError:
-        return None
-    return value if math.isfinite(value) else None

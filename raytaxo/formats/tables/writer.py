@@ -18,6 +18,7 @@ class Edits:
     changed: dict[int, Cells] = field(default_factory=dict)
     deleted: set[int] = field(default_factory=set)
     appended: list[Cells] = field(default_factory=list)
+    header: Cells = field(default_factory=dict)  # a new first row
 
 
 def header_for(tree: Taxonomy) -> list[str]:

@@ -64,6 +64,7 @@ class TreeView {
     const top = [...this.model.ancestors(this.selected)].pop();
     this.layOut();
     if (this.rows.length) this.select(open || top === undefined ? this.selected : this.model.home(top));
+    this.box.focus();
   }
 
   layOut() {

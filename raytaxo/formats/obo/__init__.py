@@ -1,0 +1,6 @@
+"""OBO flat files. The [Term] stanzas give concepts, and their is_a lines give edges."""
+
+from raytaxo.formats.obo.reader import read
+from raytaxo.formats.obo.writer import write
+
+__all__ = ["read", "write"]

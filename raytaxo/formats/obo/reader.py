@@ -1,0 +1,51 @@
+"""From stanzas to a taxonomy."""
+
+from raytaxo.errors import InputError
+from raytaxo.formats import original
+from raytaxo.formats.obo.syntax import TRANSLATED, Stanza, plain, qualifier, quoted, split_stanzas
+from raytaxo.formats.text import decode, parse_confidence
+from raytaxo.taxonomy import Concept, Edge, Taxonomy, Wording
+
+
+def read(data: bytes, format: str) -> list[Taxonomy]:
+    text = decode(data)
+    return [original.remember(read_stanzas(split_stanzas(text)), format, text)]
+
+
+def read_stanzas(stanzas: list[Stanza]) -> Taxonomy:
+    line = 1
+    for stanza in stanzas:
+        if stanza.is_term and not stanza.obo_id:
+            raise InputError(f"The [Term] on line {line} has no id.")
+        line += len(stanza.lines)
+    terms = [(stanza.id, stanza) for stanza in stanzas if stanza.is_term]
+    ids = {stanza.obo_id: id for id, stanza in terms}
+    concepts: dict[str, Concept] = {}
+    edges = []
+    for id, stanza in terms:
+        _describe(concepts.setdefault(id, Concept(id, id)), stanza)  # stanzas may share an id
+        for value in stanza.values("is_a"):
+            parent = ids.get(plain(value), plain(value))
+            if parent and parent != id:
+                edges.append(Edge(id, parent, parse_confidence(qualifier(value, "confidence"))))
+    return Taxonomy(concepts.values(), edges)
+
+
+def _describe(concept: Concept, stanza: Stanza) -> None:
+    def wording(value: str) -> Concept | Wording:
+        language = qualifier(value, "language")
+        if language is None or language == concept.language:
+            return concept
+        return concept.translations.setdefault(language, Wording())
+
+    for value in stanza.values("name"):
+        concept.label = plain(value) or concept.id
+        concept.language = qualifier(value, "language")
+    concept.definition = next(map(quoted, stanza.values("def")), concept.definition)
+    for value in stanza.values("synonym"):
+        wording(value).synonyms.append(quoted(value))
+    for value in stanza.values("property_value"):
+        if member := TRANSLATED.get(value.partition(" ")[0]):
+            setattr(wording(value), member, quoted(value))
+    if "true" in map(plain, stanza.values("is_obsolete")):
+        concept.metadata["obsolete"] = True
