@@ -32,7 +32,7 @@ from raytaxo.serving.builder import BATCH_SIZE
 
 CONFIG = Path(__file__).parents[1] / "serve_configs" / "taxo.yaml"
 CORES = len(os.sched_getaffinity(0))
-CLIENTS = 2 * BATCH_SIZE * CORES
+CLIENTS = min(2 * BATCH_SIZE * CORES, 32)  # within the queue, so that none is refused
 WARM_UP = 32
 
 Lists = list[list[str]]
@@ -167,11 +167,11 @@ async def measure(url: str, root: psutil.Process, lists: Lists, args: argparse.N
             slow = quantiles(waits, n=20)[-1] if count > 1 else waits[0]
             print(f"  {outcome}: {count}, median {median(waits):.2f} s, 95% within {slow:.2f} s")
 
-        print("resident MB, by the number of requests of five new terms:")
+        print("resident MB, by the number of requests of three new terms:")
         print(f"  0: {resident_mb(root)}")
         part = args.memory_requests // 5
         for done in range(part, args.memory_requests + 1, part):
-            await post_all(session, [new_terms(5) for _ in range(part)], CLIENTS)
+            await post_all(session, [new_terms(3) for _ in range(part)], CLIENTS)
             print(f"  {done}: {resident_mb(root)}", flush=True)
     return rate
 
@@ -180,7 +180,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trees", type=Path)
     parser.add_argument("--model", help="a policy folder; the shipped policy by default")
-    parser.add_argument("--requests", type=int, default=400)
+    parser.add_argument("--requests", type=int, default=160)
     parser.add_argument("--overload-seconds", type=int, default=15)
     parser.add_argument("--memory-requests", type=int, default=5000)
     args = parser.parse_args()

@@ -62,17 +62,19 @@ def learner(given: options.Options) -> None:
     parameters = trainable(central.policy.network)
     size, reached = sum(p.numel() for p in parameters), np.ones(len(parameters), bool)
     noise = np.random.default_rng(0).standard_normal(size, np.float32)
-    print(f"{size:,} trained weights, {noise.nbytes / 1e6:.1f} MB a gradient\nactors  ms an update")
+    print(f"{size:,} trained weights, {noise.nbytes / 1e6:.1f} MB a gradient")
+    print("actors  wall ms  CPU ms")
     for count in (1, 2, 4, 8, 16, 32):
         stored = [ray.put(noise) for _ in range(count)]
         times = []
         for _ in range(15):
-            began = time.perf_counter()
+            wall, cpu = time.perf_counter(), time.thread_time()
             gradients = [Gradient(central.version, flat, reached, {}) for flat in ray.get(stored)]
             central.update(gradients, done=0)
             ray.put(central.weights())
-            times.append(time.perf_counter() - began)
-        print(f"{count:6}{1000 * median(times):14.1f}")
+            times.append((time.perf_counter() - wall, time.thread_time() - cpu))
+        wall, cpu = 1000 * np.median(times, axis=0)
+        print(f"{count:6}{wall:9.1f}{cpu:8.1f}")
 
 
 def curve(given: options.Options) -> None:

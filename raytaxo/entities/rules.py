@@ -63,7 +63,7 @@ class Rules(BaseModel):
                     f"{path} has format version {version}, and this raytaxo reads up to "
                     f"{FORMAT_VERSION}. Upgrade raytaxo."
                 )
-            return cls.model_validate(values or {})
+            return cls.model_validate(values)
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}.") from None
         except (yaml.YAMLError, RecursionError) as error:

@@ -66,7 +66,7 @@ class Policy:
         own = self.weights()
         if {n: w.shape for n, w in own.items()} != {n: w.shape for n, w in weights.items()}:
             raise ModelError(
-                f"The policy's weights do not fit its settings and encoder {self.settings.encoder!r}."
+                f"The policy's weights do not fit its settings and {self.settings.encoder!r}."
             )
         for name, weight in own.items():
             weight.copy_(weights[name])

@@ -31,6 +31,8 @@ class Api:
         large_builder: DeploymentHandle,
         miner: DeploymentHandle,
         large_miner: DeploymentHandle,
+        classifier: DeploymentHandle,
+        large_classifier: DeploymentHandle,
     ) -> None:
         def lanes(small: DeploymentHandle, large: DeploymentHandle, large_above: int) -> Lanes:
             # A large request may be what ended its replica, so it gets no second one.
@@ -43,6 +45,7 @@ class Api:
         self._backend = routes.Backend(
             builders=lanes(builder, large_builder, LARGE_TERMS),
             miners=lanes(miner, large_miner, LARGE_TEXT_CHARACTERS),
+            classifiers=lanes(classifier, large_classifier, LARGE_TERMS),
             readiness=Readiness(serve.get_replica_context().app_name),
         )
 

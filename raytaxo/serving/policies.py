@@ -63,12 +63,12 @@ class Policies:
         if isinstance(release, RaytaxoError):
             raise release
         if release:
-            policy = await asyncio.wrap_future(self._loader.submit(_open, release, language))
+            policy = await asyncio.wrap_future(self._loader.submit(open_release, release, language))
             self._served[language] = Served(policy, release.info)
             logger.info("Serving %s.", release.info)
 
 
-def _open(release: Release, language: Language) -> Policy:
+def open_release(release: Release, language: Language) -> Policy:
     from raytaxo.policy.policy import Policy  # torch stays out of the replicas that need none
 
     name = f"{release.info.name} version {release.info.version}"

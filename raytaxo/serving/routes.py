@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Request, Response
 
 from raytaxo.policy.request import BuildRequest
+from raytaxo.serving.classifier import ClassifyBody
 from raytaxo.serving.guards import StrictJsonRoute
 from raytaxo.serving.health import Readiness
 from raytaxo.serving.lanes import Lanes, unavailable
@@ -21,6 +22,7 @@ from raytaxo.serving.schemas import (
     TextBody,
 )
 from raytaxo.serving.settings import Language
+from raytaxo.taxonomy import Document
 
 PROBLEMS: dict[int | str, dict[str, Any]] = {
     status: {"model": Problem, "description": description}
@@ -43,11 +45,15 @@ _DOCUMENT_OVERHEAD = 20
 class Backend:
     builders: Lanes
     miners: Lanes
+    classifiers: Lanes
     readiness: Readiness
 
     async def mine(self, method: str, body: TextBody) -> Any:
         size = sum(len(text) + _DOCUMENT_OVERHEAD for text in body.texts())
         return await self.miners.of_size(size).call(method, body)
+
+    async def evidence(self, body: TextBody) -> Any:
+        return await self.mine("evidence", body) if body.text or body.documents else None
 
 
 async def _backend(request: Request) -> Backend:
@@ -75,7 +81,7 @@ async def build(body: BuildBody, backend: Deployments) -> Response:
 async def extend(body: ExtendBody, backend: Deployments) -> Response:
     """Place new terms in a taxonomy. `metadata.review` lists the doubtful ones."""
     BuildRequest.of(body.terms, None, body.definitions)
-    corpus = await backend.mine("evidence", body) if body.text or body.documents else None
+    corpus = await backend.evidence(body)
     known = max((len(part) for part in body.taxonomy.values() if isinstance(part, list)), default=0)
     lane = backend.builders.of_size(known + len(body.terms))
     return _json(await lane.call("extend", body, corpus))
@@ -85,6 +91,13 @@ async def extend(body: ExtendBody, backend: Deployments) -> Response:
 async def mine(body: MineBody, backend: Deployments) -> Response:
     """The is-a pairs that the text states, with their sentences."""
     return _json(await backend.mine("pairs", body))
+
+
+@router.post("/v1/classify", response_model=Document)
+async def classify(body: ClassifyBody, backend: Deployments) -> Response:
+    """Put each entity under the concepts that it belongs to."""
+    corpus = await backend.evidence(body)
+    return _json(await backend.classifiers.of_size(body.size()).call("classify", body, corpus))
 
 
 @router.get("/v1/model")

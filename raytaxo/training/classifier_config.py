@@ -20,7 +20,7 @@ class ClassifierConfig(FitSettings, ClassifierSettings):
     seeds: Path | None = Field(None, description="A taxonomy file of known pairs.")
     corpus: Path | None = Field(None, description="Text or saved evidence to mine seeds from.")
     pairs: Path | None = Field(
-        None, description="Labelled pairs: child, parent and 1 or 0, with tabs between them."
+        None, description="Labelled pairs: rows of child, parent and 1 or 0."
     )
     lemmas: Path | None = Field(
         None, description="An Open Multilingual Wordnet .tab file that translates WordNet."

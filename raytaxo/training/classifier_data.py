@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from raytaxo.entities.examples import DEV_SHARE, Examples, Labelled, LabelledExamples, SeedExamples
 from raytaxo.entities.lexicon import Lexicon
 from raytaxo.errors import InputError
-from raytaxo.formats.text import decode, split_lines
+from raytaxo.formats.tables.grid import split_text
+from raytaxo.formats.text import decode
 from raytaxo.policy.words import fold
 from raytaxo.training.wordnet import packaged_wordnet
 
@@ -49,15 +50,15 @@ def wordnet_examples(lemmas: Path | None, seed: int) -> SeedExamples:
 
 
 def read_labelled(path: Path) -> list[Labelled]:
-    """Lines above the first pair are a title or a header."""
+    """Rows above the first pair are a title or a header."""
     pairs: list[Labelled] = []
-    layout = "a child, a parent and 1 or 0, with tabs between them"
-    for number, line in enumerate(split_lines(decode(path.read_bytes())), 1):
-        cells = [fold(cell) for cell in line.rstrip().split("\t")]
-        if len(cells) == 3 and all(cells) and cells[2] in _LABELS:
-            pairs.append(Labelled(cells[0], cells[1], _LABELS[cells[2]]))
-        elif pairs and any(cells):
-            raise InputError(f"{path}: line {number} is not {layout}.")
+    layout = "a child, a parent and 1 or 0"
+    for number, row in enumerate(split_text(decode(path.read_bytes()), "\t").rows, 1):
+        cells = [fold(cell) for cell in row if cell.strip()]
+        if len(cells) == 3 and (label := cells[2].removesuffix(".0")) in _LABELS:
+            pairs.append(Labelled(cells[0], cells[1], _LABELS[label]))
+        elif pairs and cells:
+            raise InputError(f"{path}: row {number} is not {layout}.")
     if not pairs:
-        raise InputError(f"{path}: no line is {layout}.")
+        raise InputError(f"{path}: no row is {layout}.")
     return pairs

@@ -14,7 +14,7 @@ from raytaxo.formats import read_taxonomies
 from raytaxo.policy.decoding import MAX_WHOLE
 from raytaxo.training.example import Example
 from raytaxo.training.hierarchy import Hierarchy
-from raytaxo.training.hints import with_hints
+from raytaxo.training.hints import HintShares, with_hints
 from raytaxo.training.sampler import Sketches, Source, Subtrees, Trees
 from raytaxo.training.splits import hold_out_branches, read_gold_trees, whole_trees
 from raytaxo.training.wordnet import MINED, NOUNS, WordNet, mined_hypernyms, packaged_wordnet
@@ -38,6 +38,7 @@ class DataSettings(BaseModel):
         0.2, gt=0, lt=1, description="The share of trees that files give beside WordNet."
     )
     max_terms: int = Field(60, ge=8, le=MAX_WHOLE, description="The largest set to draw.")
+    hints: HintShares = HintShares()
 
 
 @dataclass
@@ -45,6 +46,7 @@ class Dataset:
     language: str
     sources: list[Source]
     shares: np.ndarray
+    hints: HintShares
     mined: dict[str, list[str]]
     excluded: set[str]
     dev: list[Example]
@@ -57,7 +59,9 @@ class Dataset:
         """The same tree for the same three numbers, on any actor."""
         rng = np.random.default_rng([seed, step, index])
         source = self.sources[rng.choice(len(self.sources), p=self.shares)]
-        return with_hints(source.draw(rng), rng, self.language, self.mined, self.excluded)
+        return with_hints(
+            source.draw(rng), rng, self.hints, self.language, self.mined, self.excluded
+        )
 
     def sample(self, seed: int, step: int, count: int) -> list[Example]:
         return [self.example(seed, step, index) for index in range(count)]
@@ -91,6 +95,7 @@ def load_dataset(settings: DataSettings, language: str) -> Dataset:
         language,
         [source for _, source in weighted],
         shares / shares.sum(),
+        settings.hints,
         mined_hypernyms(wordnet) if wordnet and settings.wordnet else {},
         left_out,
         dev or fixed,

@@ -90,7 +90,7 @@ class Hierarchy:
         return self._below[root]
 
     def example(self, named: Iterable[tuple[int, str]]) -> Example:
-        """Each node under its nearest listed ancestor. The first is the root; a name counts once."""
+        """Each node under its nearest listed ancestor. The root comes first; names count once."""
         nodes: dict[str, int] = {}
         for node, name in named:
             nodes.setdefault(name, node)

@@ -4,17 +4,29 @@ import re
 from collections.abc import Container, Mapping
 
 from numpy.random import Generator
+from pydantic import BaseModel, ConfigDict, Field
 
 from raytaxo.policy.term_set import Mention
 from raytaxo.training.example import Example
 
-_ROOT, _DEFINITIONS, _CORPUS, _STARTING_TREE, _PLURALS = 0.3, 0.25, 0.18, 0.12, 0.08
-_SYLLABLES = [c + v for c in ["b", "d", "f", "g", "k", "l", "m", "n", "p", "r", "s", "t", "v", "w", "z", "bl", "kr", "sn", "fl"] for v in "aeiou"]
+_ONSETS = [*"bdfgklmnprstvwz", "bl", "kr", "sn", "fl"]
+_SYLLABLES = [onset + vowel for onset in _ONSETS for vowel in "aeiou"]
+
+
+class HintShares(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    root: float = Field(0.3, ge=0, le=1, description="Share of trees whose root is given.")
+    definitions: float = Field(0.25, ge=0, le=1, description="Share that come with definitions.")
+    corpus: float = Field(0.18, ge=0, le=1, description="Share that come with corpus evidence.")
+    starting_tree: float = Field(0.12, ge=0, le=1, description="Share that extend a given tree.")
+    plurals: float = Field(0.08, ge=0, le=1, description="Share whose terms are made plural.")
 
 
 def with_hints(
     tree: Example,
     rng: Generator,
+    shares: HintShares,
     language: str,
     mined: Mapping[str, list[str]],
     left_out: Container[str],
@@ -23,16 +35,16 @@ def with_hints(
     example = tree.subset(rng.permutation(len(tree.terms)).tolist())
     spellings = list(example.terms)
     example.seed = int(rng.integers(2**31))
-    example.root_given = bool(rng.random() < _ROOT)
-    if rng.random() < _DEFINITIONS:
+    example.root_given = bool(rng.random() < shares.root)
+    if rng.random() < shares.definitions:
         example.definitions = _some(
             example.glossary, rng, 1 if rng.random() < 0.75 else rng.random()
         )
-    if rng.random() < _CORPUS:
+    if rng.random() < shares.corpus:
         _add_corpus(example, rng, language, mined)
-    if rng.random() < _STARTING_TREE:
+    if rng.random() < shares.starting_tree:
         _add_starting_tree(example, rng)
-    if language == "en" and rng.random() < _PLURALS:
+    if language == "en" and rng.random() < shares.plurals:
         example.terms = [_plural(term) for term in example.terms]
     # A plural or an invented word can happen to be a dev or test term.
     respelled = zip(example.terms, spellings, strict=True)

@@ -20,9 +20,6 @@ PARENT_TAG = "mlflow.parentRunId"
 LARGEST_BATCH = 1000  # MLflow's limit
 SECONDS_BETWEEN_BATCHES = 3
 
-# Without it, MLflow's pages open the experiment on traces, of which it has none.
-_OPENS_ON_RUNS = {"mlflow.experimentKind": "custom_model_development"}
-
 Result = TypeVar("Result")
 
 
@@ -45,7 +42,7 @@ def create_run(
             # Another run may be quicker. The default location would be the working directory.
             with suppress(MlflowException):
                 location = folder and (folder / "artifacts").as_uri()
-                client.create_experiment(experiment, location, _OPENS_ON_RUNS)
+                client.create_experiment(experiment, location)
         found = client.get_experiment_by_name(experiment)
         if not found:
             raise store.StoreError(f"MLflow would not create the experiment '{experiment}'.")

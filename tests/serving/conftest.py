@@ -30,9 +30,19 @@ class Server:
     def build(self, **body):
         return self.post("/v1/taxonomies", body)
 
-    def ready(self, prefix=""):
+    def ready(self):
         with suppress(requests.ConnectionError):
-            return self.get(f"{prefix}/healthz").ok
+            return self.get("/healthz").ok
+
+    def deploy(self, name, **settings):
+        """Run a second application under /`name`, and wait until it starts or fails."""
+        # Not `serve run`, which shuts every application down when its own fails.
+        code = (
+            "from ray import serve; from raytaxo.serving.app import ServingSettings, build; "
+            f"application = build(ServingSettings(**{settings})); "
+            f"serve.run(application, name='{name}', route_prefix='/{name}')"
+        )
+        return self.cluster.run("python", "-c", code)
 
     def log(self, deployment):
         folder = self.cluster.folder / "ray" / "session_latest" / "logs" / "serve"
@@ -58,14 +68,28 @@ def chinese_policy(tiny_encoder, tmp_path_factory):
     return str(folder)
 
 
+@pytest.fixture(scope="session")
+def tiny_classifiers(tiny_encoder, tmp_path_factory):
+    from raytaxo.entities.classifier import Classifier
+    from raytaxo.entities.settings import ClassifierSettings
+
+    folders = {}
+    for language in ("en", "zh"):
+        folder = tmp_path_factory.mktemp("classifier")
+        Classifier(ClassifierSettings(encoder=tiny_encoder, language=language)).save(folder)
+        folders[f"{language}_classifier"] = str(folder)
+    return folders
+
+
 @pytest.fixture(scope="package")
-def server(chinese_policy, tmp_path_factory):
+def server(chinese_policy, tiny_classifiers, tmp_path_factory):
     """Starts with no MLflow store, as on a fresh machine."""
     folder, port = tmp_path_factory.mktemp("serving"), free_port()
     config = yaml.safe_load(CONFIG.read_text())
     config["http_options"]["port"] = port
     application = config["applications"][0]
     application["args"] = {"zh_model": chinese_policy, "poll_s": 0.5, "timeout_s": 240}
+    application["args"] |= tiny_classifiers
     # One replica with a short queue, which a test can fill.
     application["deployments"] = [{"name": "Builder", "max_queued_requests": 8}]
     (folder / "taxo.yaml").write_text(yaml.safe_dump(config))
@@ -78,5 +102,6 @@ def server(chinese_policy, tmp_path_factory):
         command = [script("serve"), "run", folder / "taxo.yaml"]
         with Process(command, folder / "serve.log", env=cluster.env, cwd=folder) as process:
             running = Server(cluster, port)
-            process.wait_until(running.ready)
+            process.wait_until(lambda: running.ready() or "Traceback" in process.output)
+            assert running.ready(), process.output
             yield running

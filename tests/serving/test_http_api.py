@@ -121,6 +121,13 @@ def test_an_earlier_reply_can_be_extended(server, shipped, inner):
     assert tree.metadata["owner"] == {"team": "menus"}
 
 
+def test_entities_are_classified(server):
+    body = {"language": "zh", "entities": ["肺炎", "大肠杆菌"], "concepts": ["疾病", "细菌"]}
+    reply = server.post("/v1/classify", body)
+    assert parents(reply) == {"肺炎": "疾病", "大肠杆菌": "细菌"}
+    assert {edge["metadata"]["stage"] for edge in reply.json()["edges"]} == {"rules"}
+
+
 LOOP = {"edges": [{"child": "a", "parent": "b"}, {"child": "b", "parent": "a"}]}
 REFUSALS = {
     "no terms": ("taxonomies", {}, 422, "no terms"),
@@ -140,6 +147,7 @@ REFUSALS = {
     "a cycle": ("taxonomies/extend", {"taxonomy": LOOP, "terms": ["c"]}, 422, "cycle"),
     "no taxonomy": ("taxonomies/extend", {"taxonomy": {"x": 1}, "terms": ["c"]}, 422, "edges"),
     "nothing new": ("taxonomies/extend", {"taxonomy": SMALL, "terms": []}, 422, "no terms"),
+    "no concepts": ("classify", {"entities": ["tea"], "concepts": []}, 422, "concepts"),
     "not JSON": ("taxonomies", b"tea\ndrink", 400, "not JSON"),
     "not UTF-8": ("taxonomies", '{"terms": ["thé"]}'.encode("latin-1"), 400, "UTF-8"),
     "half a character": ("taxonomies", rb'{"terms": ["\ud83c"]}', 400, "not JSON"),
@@ -178,7 +186,7 @@ def test_every_endpoint_with_data_needs_the_key(server, authorization):
             )
             if reply.status_code != 401:
                 opened.add((path, reply.status_code))
-    assert opened <= {("/", 200), ("/healthz", 200)}
+    assert opened == {("/healthz", 200)}
     assert requests.get(f"{server.url}/docs").ok and requests.get(server.url).ok
 
 

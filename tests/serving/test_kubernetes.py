@@ -151,7 +151,8 @@ def test_the_serve_config_names_our_deployments_and_every_pod_has_the_key(overla
         assert deployment["name"] in names and deployment.keys() <= {*DeploymentSchema.model_fields}
         if deployment["ray_actor_options"].get("num_gpus"):
             gpus.add(deployment["name"])
-    assert gpus == ({"Builder", "LargeBuilder"} if overlay.startswith("gpu") else set())
+    with_torch = {name for name in names if name.endswith(("Builder", "Classifier"))}
+    assert gpus == (with_torch if overlay.startswith("gpu") else set())
     for pod in holding("containers", render(overlay)):
         assert API_KEY_VARIABLE in {variable["name"] for variable in pod["containers"][0]["env"]}
 

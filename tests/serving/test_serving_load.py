@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 import requests
-from clusters import wait_until
+from clusters import TOKEN, wait_until
 from prometheus_client.parser import text_string_to_metric_families
 
 from raytaxo.serving.settings import LARGE_TERMS, LARGE_TEXT_CHARACTERS
@@ -53,7 +53,8 @@ def metric(server, name):
     """The sum of the Prometheus samples of that name."""
     found = server.cluster.folder / "ray" / "prom_metrics_service_discovery.json"
     target = json.loads(found.read_text())[0]["targets"][0]
-    families = text_string_to_metric_families(requests.get(f"http://{target}/metrics").text)
+    page = requests.get(f"http://{target}/metrics", headers={"Authorization": f"Bearer {TOKEN}"})
+    families = text_string_to_metric_families(page.text)
     return sum(s.value for family in families for s in family.samples if s.name == name)
 
 

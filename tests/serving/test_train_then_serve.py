@@ -1,6 +1,7 @@
 """The whole path: a job on a real cluster, its version in MLflow, and a tree from it over HTTP."""
 
 import raytaxo
+from raytaxo.serving.settings import LARGE_TEXT_CHARACTERS
 from raytaxo.training import registry
 
 TERMS = ["animal", "dog", "cat", "poodle"]
@@ -16,10 +17,7 @@ def test_a_submitted_job_is_registered_and_served(server, tiny_encoder, monkeypa
     version = registry.resolve("models:/raytaxo-smoke/latest")
     assert version.uri in job.stdout
 
-    deployed = cluster.run(
-        *("serve", "run", "--non-blocking", "--name=trained", "--route-prefix=/trained"),
-        *("raytaxo.serving.app:build", f"en_model={version.uri}"),
-    )
+    deployed = server.deploy("trained", en_model=version.uri, large_timeout_s=0.001)
     assert deployed.returncode == 0, deployed.stdout
     reply = server.post("/trained/v1/taxonomies", {"terms": TERMS}).json()
     assert reply["model"] == {"name": version.name, "version": version.version, "source": "mlflow"}
@@ -29,3 +27,6 @@ def test_a_submitted_job_is_registered_and_served(server, tiny_encoder, monkeypa
     }
     # A smoke run never displaces the general policy.
     assert server.get("/v1/model").json()["source"] == "shipped"
+
+    late = server.post("/trained/v1/mine", {"text": " " * 2 * LARGE_TEXT_CHARACTERS})
+    assert (late.status_code, late.json()) == (504, {"detail": "The request took over 0.001 s."})

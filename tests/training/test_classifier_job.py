@@ -27,10 +27,12 @@ def test_a_run_on_the_cluster_is_recorded_and_can_classify(cluster, tiny_encoder
         assert found.metadata["threshold"] == run.data.metrics["dev_threshold"]
 
 
-def test_labelled_pairs_may_have_a_header_but_no_broken_line(tmp_path):
+def test_labelled_pairs_may_have_a_header_but_no_broken_row(tmp_path):
     path = tmp_path / "pairs.tsv"
     path.write_text("\ufeffchild\tparent\tlabel\r\nOak\ttree\tTRUE\r\n\r\noak\tfish\t0\r\n")
     assert read_labelled(path) == [("oak", "tree", True), ("oak", "fish", False)]
+    path.write_text('"oak";"tree";1.0\n"oak";"fish";0.0\n')
+    assert read_labelled(path) == [("oak", "tree", True), ("oak", "fish", False)]
     path.write_text("oak\ttree\t1\noak\tfish\n")
-    with pytest.raises(InputError, match="line 2"):
+    with pytest.raises(InputError, match="row 2"):
         read_labelled(path)

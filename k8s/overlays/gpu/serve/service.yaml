@@ -26,3 +26,7 @@ spec:
             autoscaling_config: {min_replicas: 1, max_replicas: 4, target_ongoing_requests: 3}
           - name: LargeMiner
             ray_actor_options: {num_cpus: 1}
+          - name: Classifier
+            ray_actor_options: {num_cpus: 1, num_gpus: 0.5}
+          - name: LargeClassifier
+            ray_actor_options: {num_cpus: 2, num_gpus: 0.5}

@@ -1,0 +1,91 @@
+"""Speed of the list policy beside a pair encoder of the same size, and how building scales.
+
+    python benchmarks/speed.py peers GOLD [--trees 12]
+    python benchmarks/speed.py size TERMS [--sizes 1000 10000]
+    python benchmarks/speed.py start TERMS
+
+TERMS is a term list or, for `size`, a taxonomy whose labels are sampled.
+"""
+
+import argparse
+import random
+import resource
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import raytaxo
+from raytaxo.policy.policy import Policy
+from raytaxo.training.objective import ObjectiveSettings, backward
+from raytaxo.training.splits import read_gold_trees
+
+
+def seconds(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def peers(args: argparse.Namespace) -> None:
+    """No term is cached: each policy meets each tree's terms for the first time."""
+    trees = random.Random(0).sample(read_gold_trees([args.path]), args.trees)
+    settings = raytaxo.load(args.model).settings
+    settings = settings.model_copy(update={"encoder": args.encoder or settings.encoder})
+    as_pairs = {"architecture": "pair", "state_dim": 0, "decoder": "arborescence"}
+    taken = []
+    for each in (settings, settings.model_copy(update=as_pairs)):
+        policy = Policy.create(each, seed=0)
+        policy.build(["warm", "up"])
+        building = sum(seconds(partial(policy.build, tree.terms)) for tree in trees)
+        training = seconds(partial(backward, policy, trees, "warm_start", ObjectiveSettings()))
+        taken.append((building, training))
+    for job, ours, theirs in zip(("building", "training"), *taken, strict=True):
+        rates = f"list {len(trees) / ours:.2f}, pair {len(trees) / theirs:.3f} trees/s"
+        print(f"{job}: {rates}; {theirs / ours:.1f} times as fast")
+
+
+def size(args: argparse.Namespace) -> None:
+    labels = sorted({c.label for c in raytaxo.read_taxonomy(args.path).concepts.values()})
+    policy = raytaxo.load(args.model)
+    for count in args.sizes:
+        taken = seconds(partial(policy.build, random.Random(0).sample(labels, count)))
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+        print(f"{count:,} terms: {taken:.1f} s, peak memory {peak:.2f} GB", flush=True)
+
+
+def start(args: argparse.Namespace) -> None:
+    encoder = raytaxo.load(args.model).settings.encoder
+    bare = (
+        "import torch, transformers as t\n"
+        f"for kind in t.AutoTokenizer, t.AutoModel: kind.from_pretrained({encoder!r}, "
+        "local_files_only=True)"
+    )
+    model = ["--model", args.model] if args.model else []
+    commands = {
+        "raytaxo --help": ["-m", "raytaxo", "--help"],
+        "raytaxo build": ["-m", "raytaxo", "build", args.path, *model],
+        "importing torch and loading the encoder": ["-c", bare],
+    }
+    for name, command in commands.items():
+        run = partial(subprocess.run, [sys.executable, *command], check=True, capture_output=True)
+        print(f"{name}: {min(seconds(run) for _ in range(3)):.2f} s")
+
+
+def main() -> None:
+    jobs = {job.__name__: job for job in (peers, size, start)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("job", choices=jobs)
+    parser.add_argument("path", type=Path)
+    parser.add_argument("--model")
+    parser.add_argument("--encoder", help="for peers: another encoder than the policy's")
+    parser.add_argument("--trees", type=int, default=12)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10000])
+    args = parser.parse_args()
+    jobs[args.job](args)
+
+
+if __name__ == "__main__":
+    main()
