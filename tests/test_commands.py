@@ -57,9 +57,10 @@ def test_the_shipped_policy_knows_everyday_words(policy):
 
 
 def test_the_shipped_chinese_policy():
-    terms = "水果 苹果 香蕉 蔬菜 白菜 菠菜 食物 肉类 牛肉 猪肉".split()
-    parents = parents_in(raytaxo.load(language="zh").build(terms))
-    assert [parents[term] for term in ("香蕉", "菠菜", "牛肉", "水果")] == ["水果", "蔬菜", "肉类", "食物"]
+    kinds = {"水果": ["苹果", "香蕉"], "蔬菜": ["白菜", "菠菜"], "肉类": ["牛肉", "猪肉"]}
+    expected = {term: kind for kind, terms in kinds.items() for term in terms}
+    expected |= dict.fromkeys(kinds, "食物")
+    assert parents_in(raytaxo.load(language="zh").build(["食物", *expected])) == expected
 
 
 def test_definitions_place_words_that_the_encoder_has_never_seen(policy):
@@ -69,7 +70,9 @@ def test_definitions_place_words_that_the_encoder_has_never_seen(policy):
 
 
 def test_made_up_words_land_where_the_corpus_says(policy):
-    text = "Wugs such as blickets and daxes sleep. Tomas such as feps hum. Wugs and tomas are animals."
+    text = (
+        "Wugs such as blickets and daxes sleep. Tomas such as feps hum. Wugs and tomas are animals."
+    )
     terms = ["animal", "wug", "blicket", "dax", "toma", "fep"]
     tree = policy.build(terms, corpus=raytaxo.mine([text]))
     expected = {"wug": "animal", "toma": "animal", "blicket": "wug", "dax": "wug", "fep": "toma"}

@@ -126,6 +126,6 @@ class PairNetwork(nn.Module):
 
         dtype = self.lower.model.dtype
         bias = torch.where(mask[:, None, None], 0.0, -1e4).to(dtype)
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=bool(self.lower.bfloat16)):
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.lower.in_bfloat16):
             states = self.upper(states.to(dtype), attention_mask=bias)[0]
         return self.head(states.float(), mask)

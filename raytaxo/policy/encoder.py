@@ -39,12 +39,12 @@ class Encoder(nn.Module):
     def __init__(self, settings: PolicySettings, device: torch.device) -> None:
         super().__init__()
         self.device = device
-        self.bfloat16 = settings.precision == "bfloat16" or (
+        self.in_bfloat16 = settings.precision == "bfloat16" or (
             settings.precision == "auto" and _fast_bfloat16(device)
         )
         frozen = settings.lora_rank > 0
         self.tokenizer, self.model = _load(
-            settings.encoder, torch.bfloat16 if frozen and self.bfloat16 else torch.float32
+            settings.encoder, torch.bfloat16 if frozen and self.in_bfloat16 else torch.float32
         )
         self.model.pooler = None
         self.model.requires_grad_(not frozen)
@@ -76,7 +76,7 @@ class Encoder(nn.Module):
         allowed = mask[:, None, None] if visible is None else visible[:, None]
         bias = torch.where(allowed, 0.0, -1e4).to(self.model.dtype)
         with (
-            torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16),
+            torch.autocast(self.device.type, torch.bfloat16, enabled=self.in_bfloat16),
             sdpa_kernel(_ATTENTION),
         ):
             output = self.model(ids.where(mask, self.tokenizer.pad_token_id), attention_mask=bias)

@@ -60,10 +60,11 @@ def _place(
     old = top + sorted(old, key=lambda concept: (fold(concept.label), concept.id))
     position = {concept.id: i for i, concept in enumerate(old)}
     root = 0 if top else position[tree.roots[0]]
-    known = {
+    known: dict[int, list[int]] = {
         position[child]: sorted(position[parent] for parent in parents) or [root]
         for child, parents in tree.parents().items()
-    } | {root: []}
+    }
+    known[root] = []
     subject = Subject(old + added, root, request.corpus)
     subject.terms.known = known
     barred = {i for i, concept in enumerate(old) if concept.metadata.get("obsolete")}

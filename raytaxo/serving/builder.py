@@ -30,9 +30,8 @@ class Builder:
         # A single thread computes, which leaves the event loop free to take requests.
         self._worker = ThreadPoolExecutor(1)
         self._policies = Policies(catalog, poll_s)
-        self._terms = metrics.Counter(
-            "raytaxo_terms", "Terms in the taxonomies returned.", ("model", "model_version")
-        )
+        tags: Any = ("model", "model_version")  # Ray's annotation admits only one
+        self._terms = metrics.Counter("raytaxo_terms", "Terms in the taxonomies returned.", tags)
         for language in preload:
             await self._policies.get(language)
 

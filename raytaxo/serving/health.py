@@ -31,8 +31,7 @@ class Readiness:
             if deployment.status == "DEPLOY_FAILED":
                 # The message ends with the constructor's traceback, whose last line is the cause.
                 return f"{name} could not start: {deployment.message.strip().splitlines()[-1]}"
-        if _ESSENTIAL not in deployments or not deployments[_ESSENTIAL].replica_states.get(
-            "RUNNING"
-        ):
+        states = deployments[_ESSENTIAL].replica_states if _ESSENTIAL in deployments else {}
+        if not any(count for state, count in states.items() if state == "RUNNING"):
             return "The policy is still loading."
         return None

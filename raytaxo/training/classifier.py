@@ -62,7 +62,8 @@ def train_classifier(config: ClassifierConfig, examples: Examples) -> Outcome:
         PhaseProgress("classifier", range(1, config.steps + 1)) as progress,
         TemporaryDirectory() as artifacts,
     ):
-        task = ray.remote(_fit).options(**_resources()).remote(config, settings, weights, examples)
+        fit: Any = ray.remote(_fit).options(**_resources())
+        task = fit.remote(config, settings, weights, examples)
         for step, news in enumerate(map(ray.get, task), 1):
             if isinstance(news, RaytaxoError):
                 raise news

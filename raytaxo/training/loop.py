@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import torch
 
@@ -68,6 +68,9 @@ class Run:
     tracker: Tracker
     store: Checkpoints
     on_dev_score: Listener | None
+    step: int = 0
+    scores: dict[str, float] = field(default_factory=dict)
+    _saved_at: float = 0
 
     def learn(self, saved: Checkpoint | None) -> None:
         config, learner, rollouts = self.config, self.learner, self.rollouts

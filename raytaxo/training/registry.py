@@ -60,7 +60,7 @@ def resolve(uri: str) -> ModelVersion:
             versions = client.get_registered_model(name).latest_versions
             if not versions:
                 raise ModelError(f"{name} has no versions.")
-            version = max(int(each.version) for each in versions)
+            version = max((each.version for each in versions), key=int)
         else:
             version = client.get_model_version(name, parts["version"]).version
     return ModelVersion(name, str(version))

@@ -41,7 +41,7 @@ def create_run(
             folder = store.embedded_folder()
             # Another run may be quicker. The default location would be the working directory.
             with suppress(MlflowException):
-                location = folder and (folder / "artifacts").as_uri()
+                location = (folder / "artifacts").as_uri() if folder else None
                 client.create_experiment(experiment, location)
         found = client.get_experiment_by_name(experiment)
         if not found:

@@ -63,8 +63,8 @@ class _Editor:
                 unclear = self.table.ids_in_column or described or like_blank
                 if concept.id not in parents or (concept.id in added and unclear):
                     edges = [None]
-            for edge in edges:
-                cells = self._identity(concept) | self._link([edge] if edge else [])
+            for link in edges:
+                cells = self._identity(concept) | self._link([link] if link else [])
                 self.edits.appended.append(cells | self._path(concept.id))
         return self.edits
 
