@@ -28,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    import networkx as nx
     from rich.console import Console
     from rich.progress import Progress
 
@@ -35,6 +36,7 @@ def run(args: argparse.Namespace) -> None:
     from raytaxo.entities.request import ClassifyRequest
     from raytaxo.formats import check_writable, read_terms
     from raytaxo.formats.terminal import draw
+    from raytaxo.taxonomy import Taxonomy
 
     if [args.entities, args.concepts, *(args.corpus or [])].count("-") > 1:
         raise InputError("Only one of the inputs can come from standard input.")
@@ -61,7 +63,9 @@ def run(args: argparse.Namespace) -> None:
     if args.output:
         taxonomy.write(args.output)
     else:
-        draw(taxonomy)
+        direct = nx.transitive_reduction(taxonomy.to_networkx())
+        shown = (edge for edge in taxonomy.edges if direct.has_edge(edge.parent, edge.child))
+        draw(Taxonomy(taxonomy.concepts.values(), shown))
 
     stages = Counter(edge.metadata["stage"] for edge in taxonomy.edges)
     shares = ", ".join(f"{count:,} from {stage}" for stage, count in stages.most_common())

@@ -10,6 +10,7 @@ from raytaxo.entities.suffixes import Suffixes
 from raytaxo.taxonomy import Edge
 
 REJECTED_BELOW = 0.05
+NEAR_BEST = 0.9  # among many concepts, some wrong ones pass the threshold by chance
 _PRECEDENCE = ["seeds", "rules", "patterns", "classifier", "resemblance"]
 
 
@@ -25,11 +26,17 @@ def upheld(
     for claim in kept:
         if claim.stage in ("seeds", "rules"):
             by_rules[claim.child].append(claim)
-    return kept + [
+    proposed = [
         Claim(child, parent, "classifier", probability, [])
         for (child, parent), probability in probabilities.items()
         if probability >= threshold and not suffixes.contradict(child, parent, by_rules[child])
     ]
+    best: dict[int, float] = defaultdict(float)
+    for claim in kept + proposed:
+        # A seed is certain, but says nothing against the term's other concepts.
+        if claim.stage != "seeds":
+            best[claim.child] = max(best[claim.child], claim.confidence)
+    return kept + [c for c in proposed if c.confidence >= NEAR_BEST * best[c.child]]
 
 
 def merge(claims: Iterable[Claim], terms: Sequence[str], concepts: int) -> list[Edge]:

@@ -17,8 +17,10 @@ class Suffixes:
         self._indexes = {"Rule": RuleIndex(rules.rules), "Learned rule": RuleIndex(learned)}
         self._kinds = {key(name): kind for kind, names in enumerate(rules.kinds) for name in names}
         self._concept_kinds = [self._kind(concept) for concept in terms[:concepts]]
-        # The kinds that sure rules give each term, whether or not they name a listed concept.
-        self._term_kinds: dict[int, set[int]] = {}
+        # A concept's own kind, and those that sure rules give, listed as concepts or not.
+        self._term_kinds = {
+            i: {kind} for i, kind in enumerate(self._concept_kinds) if kind is not None
+        }
         self.claims = [claim for i, term in enumerate(terms) for claim in self._apply(i, term)]
 
     def contradict(self, child: int, parent: int, upheld: Sequence[Claim]) -> bool:

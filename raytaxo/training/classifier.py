@@ -17,7 +17,7 @@ from raytaxo.entities.fitting import set_threshold, updates
 from raytaxo.entities.settings import ClassifierSettings
 from raytaxo.errors import InputError, RaytaxoError
 from raytaxo.training.classifier_config import ClassifierConfig
-from raytaxo.training.config import TrackingSettings
+from raytaxo.training.config import TrackingSettings, with_file_names
 from raytaxo.training.progress import PhaseProgress
 from raytaxo.training.registry import POLICY_IN_MODEL
 from raytaxo.training.tracking import Tracker, create_run
@@ -54,7 +54,7 @@ def train_classifier(config: ClassifierConfig, examples: Examples) -> Outcome:
     settings, weights = _origin(config)
     if config.output:
         config.output.mkdir(parents=True, exist_ok=True)
-    described = config.model_dump(mode="json") | settings.model_dump(exclude={"threshold"})
+    described = with_file_names(config.model_dump(exclude={"output"}) | settings.model_dump())
     del described["threshold"]
     run_id = create_run(config.experiment, config.name, described, {})
     with (

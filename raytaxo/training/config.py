@@ -15,6 +15,11 @@ PhaseName = Literal["warm_start", "reinforce"]
 _NAME = r"^\w[\w.-]{0,99}$"
 
 
+def with_file_names(values: dict[str, Any]) -> dict[str, Any]:
+    """Settings to save with a model, which must not give away its maker's folders."""
+    return json.loads(json.dumps(values, default=lambda path: path.name))
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
 
@@ -93,10 +98,8 @@ class TrainConfig(Settings):
 
     def learning_settings(self) -> dict[str, Any]:
         """Those that decide the weights. Files go by name: their folder differs from job to job."""
-        values = self.model_dump(
-            include={"seed", "policy", "data", "objective", "warm_start", "reinforce"}
-        )
-        return json.loads(json.dumps(values, default=lambda path: path.name))
+        deciding = {"seed", "policy", "data", "objective", "warm_start", "reinforce"}
+        return with_file_names(self.model_dump(include=deciding))
 
     def phases(self) -> list[tuple[PhaseName, Phase, range]]:
         """Each phase with its steps, which count from 1 through the whole run."""

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 import raytaxo
 from raytaxo.cli import main
 from raytaxo.entities.claims import Claim
-from raytaxo.entities.merging import merge
+from raytaxo.entities.merging import merge, upheld
 from raytaxo.entities.pipeline import run
 from raytaxo.entities.request import ClassifyRequest
+from raytaxo.entities.suffixes import Suffixes
 from raytaxo.errors import InputError, LimitError
 
 
@@ -44,6 +45,18 @@ def test_rules_remove_the_edges_that_they_contradict(models):
     concepts = ["疾病", "肠道细菌", "话题"]
     found = raytaxo.classify(["肺炎"], concepts, language="zh", model=models["zh", "yes"])
     assert stages(found) == {("肺炎", "疾病"): "rules", ("肺炎", "话题"): "classifier"}
+
+
+def test_concepts_of_two_kinds_stay_apart(models):
+    found = raytaxo.classify(["头痛"], ["疾病", "症状"], language="zh", model=models["zh", "yes"])
+    assert found.parents() == {"疾病": [], "症状": [], "头痛": ["症状"]}
+
+
+def test_a_concept_far_less_likely_than_the_best_is_dropped():
+    terms = ["fruit", "food", "microbe", "banana"]
+    suffixes = Suffixes(terms, 3, ClassifyRequest.of(terms[3:], terms[:3]).rules, [])
+    claims = upheld([], {(3, 0): 0.8, (3, 1): 0.75, (3, 2): 0.55}, 0.5, suffixes)
+    assert [terms[claim.parent] for claim in claims] == ["fruit", "food"]
 
 
 def test_the_classifier_strikes_out_only_unsure_rules(models):

@@ -54,7 +54,8 @@ FILES = {
     "list.md": "# drink\n\nWhat we serve.\n\n* tea\n    * oolong\n* coffee\n",
     "gold.taxo": "0\ttea\tdrink\n1\toolong\ttea\n2\tcoffee\tdrink\n",
     "gold.ptb": "(drink (tea oolong) coffee)\n",
-    "menu.obo": "format-version: 1.2\n\n[Term]\nid: M:1\nname: drink\n\n[Term]\nid: M:2\nname: tea\n"
+    "menu.obo": "format-version: 1.2\n\n[Term]\nid: M:1\nname: drink\n\n"
+    "[Term]\nid: M:2\nname: tea\n"
     'def: "Leaves, \\"steeped\\"." [ref:1]\nxref: X:9\nis_a: M:1 {source="x"} ! drink\n\n'
     "[Term]\nid: M:3\nname: oolong\nis_a: M:2\nrelationship: near M:4\n\n"
     "[Term]\nid: M:4\nname: coffee ! a comment\nis_a: M:1\n\n[Typedef]\nid: near\nis_a: other\n",

@@ -41,14 +41,15 @@ def test_reinforce_alone_raises_the_reward(cluster, task):
 
 
 def test_a_checkpoint_goes_on_in_a_new_run_when_its_store_is_gone(
-    reference, task, tmp_path, monkeypatch
+    reference, task, tmp_path, monkeypatch, capsys
 ):
     expected, folder = reference
     storage = str(folder.parent / "reference-checkpoints")
     monkeypatch.setenv("RAYTAXO_HOME", str(tmp_path))
     outcome = train(options.configure(task | {"checkpoints.storage": storage}))
     assert outcome.run_id != expected.run_id
-    assert (outcome.scores, curve(outcome.run_id, "warm_start/loss")) == (expected.scores, [])
+    assert "Resuming after step 9" in capsys.readouterr().err
+    assert outcome.scores == expected.scores
     assert np.array_equal(saved_weights(registry.download(outcome.uri)), saved_weights(folder))
 
 
