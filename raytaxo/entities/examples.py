@@ -69,6 +69,9 @@ class SeedExamples:
         self._nodes = [node for node in nodes if node not in held]
         self._chances = list(accumulate(self._familiarity(node) for node in self._nodes))
         self.dev = self._batch(rng, sorted(held), compounds=0).pairs
+        # In use, wrong pairs far outnumber right ones, and the threshold must allow for that.
+        more = self._batch(rng, sorted(held) * 2, compounds=0).pairs
+        self.dev += [pair for pair in more if not pair.is_a]
 
     def __len__(self) -> int:
         return len(self._nodes)
