@@ -39,7 +39,7 @@ def peers(args: argparse.Namespace) -> None:
     for each in (settings, settings.model_copy(update=as_pairs)):
         policy = Policy.create(each, seed=0)
         policy.build(["warm", "up"])
-        building = sum(seconds(partial(policy.build, tree.terms)) for tree in trees)
+        building = seconds(partial(policy.build_many, [tree.request() for tree in trees]))
         training = seconds(partial(backward, policy, trees, "warm_start", ObjectiveSettings()))
         taken.append((building, training))
     for job, ours, theirs in zip(("building", "training"), *taken, strict=True):

@@ -56,8 +56,11 @@ def test_the_shipped_policy_knows_everyday_words(policy):
     assert (parents["saw"], parents["hacksaw"], parents["mallet"]) == ("tool", "saw", "hammer")
 
 
-def test_the_shipped_chinese_policy():
-    kinds = {"水果": ["苹果", "香蕉"], "蔬菜": ["白菜", "菠菜"], "肉类": ["牛肉", "猪肉"]}
+@pytest.mark.parametrize(
+    ("apple", "meat", "pork"), [("苹果", "肉类", "猪肉"), ("蘋果", "肉類", "豬肉")]
+)
+def test_the_shipped_chinese_policy_in_either_script(apple, meat, pork):
+    kinds = {"水果": [apple, "香蕉"], "蔬菜": ["白菜", "菠菜"], meat: ["牛肉", pork]}
     expected = {term: kind for kind, terms in kinds.items() for term in terms}
     expected |= dict.fromkeys(kinds, "食物")
     assert parents_in(raytaxo.load(language="zh").build(["食物", *expected])) == expected

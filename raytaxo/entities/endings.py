@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from opencc import OpenCC
-
 from raytaxo.mining.terms import term_key
 from raytaxo.policy.words import HAN_CHARACTER, fold
 
@@ -13,12 +11,11 @@ _NOTE = re.compile(r"(?<=[^\s(])\s*\([^()]*\)?$")
 _STRAIN = re.compile(r"(?:(?<=菌)|(?<=病毒)).{0,16}(?:[株型系]|亚种|变种)\d*$")
 _CODE = re.compile(r"(?<=[\u3400-\u9fff])[^\u3400-\u9fff]++[株型]?$|\.$")
 _COMPLEMENT = re.compile(r" (?:of|in|for|with|on|to|from|by) ")
-_SIMPLIFIER = OpenCC("t2s")
 
 
 def key(term: str) -> str:
     """The same for two spellings that differ in case, width, spacing, number or Chinese script."""
-    return term_key(_SIMPLIFIER.convert(fold(term)))
+    return term_key(fold(term))
 
 
 def endings(term: str) -> Iterator[str]:

@@ -38,7 +38,8 @@ def read_lists(encoder: Encoder, sets: Sequence[TermSet]) -> Tensor:
 
 
 def _windows(encoder: Encoder, sets: Sequence[TermSet], unused_row: int) -> list[_Window]:
-    comma, colon = encoder.tokenize([",", ":"], 1)
+    # SentencePiece puts a token for the start of a word before each mark.
+    comma, colon = (tokens[-1:] for tokens in encoder.tokenize([",", ":"], 2))
     terms = iter(encoder.tokenize([term for each in sets for term in each.terms], TERM_TOKENS))
     texts = [each.definitions[i] for each in sets for i in sorted(each.definitions)]
     definitions = iter(encoder.tokenize(texts, DEFINITION_TOKENS))

@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache
 
 _HAN = "\u3400-\u9fff\U00020000-\U0002fa1f"
 HAN_CHARACTER = re.compile(f"[{_HAN}]")
@@ -15,8 +15,16 @@ Words = tuple[str, ...]
 
 
 def fold(term: str) -> str:
-    """The form that the encoder reads: letter case, width and spacing make no difference."""
-    return " ".join(unicodedata.normalize("NFKC", term).lower().split())
+    """The form that the encoder reads: case, width, spacing and Chinese script do not count."""
+    folded = " ".join(unicodedata.normalize("NFKC", term).lower().split())
+    return _simplifier()(folded) if HAN_CHARACTER.search(folded) else folded
+
+
+@cache
+def _simplifier() -> Callable[[str], str]:
+    from opencc import OpenCC
+
+    return OpenCC("t2s").convert
 
 
 @lru_cache(maxsize=1 << 14)
