@@ -1,10 +1,9 @@
 """Ancestor and edge F1 on held-out WordNet trees, with bootstrap intervals.
 
-    python benchmarks/accuracy.py DATA [--split dev|test|all|chinese] [MODEL ...]
+    python benchmarks/accuracy.py DATA [--split dev|test|all] [MODEL ...]
 
 DATA holds bansal/{dev,test}.ptb and bansal/definitions.json. "all" is both splits and the packaged
-dev trees. "chinese" is the packaged dev trees in the words of chinese/open_wordnet.tab. Each policy
-after the first is also compared with the first, tree by tree.
+dev trees. Each policy after the first is also compared with the first, tree by tree.
 """
 
 import argparse
@@ -17,7 +16,6 @@ from raytaxo.formats import read_taxonomies
 from raytaxo.policy.evaluation import evaluate_suffix_rule, summarise, tree_scores
 from raytaxo.policy.gold import GoldTree, read_glossaries
 from raytaxo.training.data import champion_dev
-from raytaxo.training.wordnet import packaged_wordnet
 
 CONDITIONS = ("terms", "root", "definitions")
 
@@ -29,11 +27,7 @@ def interval(values: np.ndarray) -> str:
     return f"{values.mean():.1f} [{low:.1f}, {high:.1f}]"
 
 
-def gold_trees(data: Path, split: str, condition: str) -> list[GoldTree]:
-    if split == "chinese":
-        examples = packaged_wordnet().translated(data / "chinese/open_wordnet.tab").held_out()
-        return [GoldTree(example.gold(), root_given=condition == "root") for example in examples]
-    folder = data / "bansal"
+def gold_trees(folder: Path, split: str, condition: str) -> list[GoldTree]:
     names = ["dev", "test"] if split == "all" else [split]
     trees = [tree for name in names for tree in read_taxonomies(folder / f"{name}.ptb")]
     if condition == "definitions":
@@ -47,15 +41,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("models", nargs="*", default=[None])
-    parser.add_argument("--split", choices=["dev", "test", "all", "chinese"], default="dev")
+    parser.add_argument("--split", choices=["dev", "test", "all"], default="dev")
     parser.add_argument("--conditions", nargs="+", choices=CONDITIONS, default=CONDITIONS)
     args = parser.parse_intermixed_args()
-    golds = {c: gold_trees(args.data, args.split, c) for c in args.conditions}
-    language = "zh" if args.split == "chinese" else "en"
-    print("no-model rule, root given:", evaluate_suffix_rule(golds[args.conditions[0]], language))
+    golds = {c: gold_trees(args.data / "bansal", args.split, c) for c in args.conditions}
+    print("no-model rule, root given:", evaluate_suffix_rule(golds[args.conditions[0]], "en"))
     first = {}
     for model in args.models:
-        policy = raytaxo.load(model, language)
+        policy = raytaxo.load(model)
         for condition, trees in golds.items():
             rows = tree_scores(policy, trees)
             scores = np.array([[row["ancestor_f1"], row["edge_f1"]] for row in rows])
