@@ -17,8 +17,8 @@ from raytaxo.policy.network import Network
 from raytaxo.policy.rollout import finish
 from raytaxo.policy.term_set import TermSet
 
-CLUSTER = 32
-NEIGHBOURHOOD = 100
+CLUSTER = 20
+NEIGHBOURHOOD = 60
 PARENTHOOD_BONUS = 0.08
 SECOND_ROUND_WEIGHT = 0.7
 CANDIDATES = 6

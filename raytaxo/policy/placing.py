@@ -16,8 +16,11 @@ from raytaxo.policy.neighbourhoods import Progress, Shortlist, clusters, interle
 from raytaxo.policy.network import Network
 from raytaxo.policy.term_set import TermSet
 
-CLUSTER = 4
-NEIGHBOURHOOD = 70
+WHOLE = 70
+# A term alone with its nearest concepts is placed best, but a list for each is slow for thousands.
+CLUSTERS = 400
+NEIGHBOURS = 16
+NEIGHBOURS_FOR_EACH = 4
 
 
 def likely_parents(
@@ -32,18 +35,17 @@ def likely_parents(
     closed[old:] = not inner
     closed[list(barred)] = True
     bonus = torch.where(closed, -torch.inf, 0.0)
-    # The more new terms there are, the more alike a cluster's are, and the more can share a list.
-    size = min(max(CLUSTER, (len(terms) - old) // 100), NEIGHBOURHOOD // 2)
-    size = NEIGHBOURHOOD if len(terms) <= NEIGHBOURHOOD else size
+    size = WHOLE if len(terms) <= WHOLE else min(1 + (len(terms) - old) // CLUSTERS, WHOLE // 2)
+    room = min(NEIGHBOURS + NEIGHBOURS_FOR_EACH * size, WHOLE)
     groups = list(clusters(vectors, range(old, len(terms)), size))
     chances: Chances = [{} for _ in terms.terms]
     for done, members in enumerate(groups, 1):
-        nearest = shortlist.nearest(members, NEIGHBOURHOOD, bonus)
+        nearest = shortlist.nearest(members, room, bonus)
         rankings = [
             interleave([[term for term in shortlist.named(member) if not closed[term]], near])
             for member, near in zip(members, nearest, strict=True)
         ]
-        chosen = _neighbourhood(terms, members, interleave(rankings))
+        chosen = _neighbourhood(terms, members, interleave(rankings), room)
         new = torch.tensor(chosen, device=vectors.device) >= old
         scores = network.read([_connected(terms, chosen)])
         scores = _barring(scores, (new[:, None] | new) & closed[chosen])
@@ -59,12 +61,12 @@ def likely_parents(
     return chances
 
 
-def _neighbourhood(terms: TermSet, members: list[int], ranked: list[int]) -> list[int]:
+def _neighbourhood(terms: TermSet, members: list[int], ranked: list[int], room: int) -> list[int]:
     """Each shortlisted concept brings its parents and grandparents, since it may be a sibling."""
     assert terms.root is not None
     chosen = dict.fromkeys([terms.root, *members])
     for term in ranked:
-        if len(chosen) >= NEIGHBOURHOOD:
+        if len(chosen) >= room:
             break
         parents = terms.known.get(term, [])[:3]
         chosen |= dict.fromkeys([term, *parents, *(g for p in parents for g in terms.known[p][:1])])
