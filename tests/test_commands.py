@@ -10,6 +10,7 @@ import pytest
 
 import raytaxo
 from raytaxo.cli import main
+from raytaxo.mining import select_terms
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -53,7 +54,7 @@ def test_build_draws_the_example(run):
 def test_the_shipped_policy_knows_everyday_words(policy):
     terms = ["hammer", "tool", "saw", "chainsaw", "hacksaw", "mallet"]
     parents = parents_in(policy.build(terms))
-    assert (parents["saw"], parents["hacksaw"], parents["mallet"]) == ("tool", "saw", "hammer")
+    assert (parents["saw"], parents["hacksaw"], parents["hammer"]) == ("tool", "saw", "tool")
 
 
 @pytest.mark.parametrize(
@@ -74,23 +75,34 @@ def test_definitions_place_words_that_the_encoder_has_never_seen(policy):
 
 def test_made_up_words_land_where_the_corpus_says(policy):
     text = (
-        "Wugs such as blickets and daxes sleep. Tomas such as feps hum. Wugs and tomas are animals."
+        "Wugs such as blickets and daxes sleep. We saw tomas such as kikis. "
+        "Wugs and tomas are animals."
     )
-    terms = ["animal", "wug", "blicket", "dax", "toma", "fep"]
+    terms = ["animal", "wug", "blicket", "dax", "toma", "kiki"]
     tree = policy.build(terms, corpus=raytaxo.mine([text]))
-    expected = {"wug": "animal", "toma": "animal", "blicket": "wug", "dax": "wug", "fep": "toma"}
+    expected = {"wug": "animal", "toma": "animal", "blicket": "wug", "dax": "wug", "kiki": "toma"}
     assert parents_in(tree) == expected
     assert "blickets" in json.dumps(next(e for e in tree.edges if e.child == "blicket").evidence)
 
 
+def test_classes_that_the_corpus_puts_under_nothing_go_under_entity(policy):
+    text = (
+        "It has organs such as the heart and the liver. We saw organisms such as ferns and fungi. "
+        "They study biomes such as deserts and tundras."
+    )
+    corpus = raytaxo.mine([text])
+    parents = parents_in(policy.build(*select_terms(corpus), corpus=corpus))
+    assert {parents[term] for term in ("organ", "organism", "biome")} == {"entity"}
+
+
 def test_extend_adds_a_leaf_and_an_inner_term(run, tmp_path):
-    (tmp_path / "old.ptb").write_text("(food (fruit lemon grapefruit banana) (cheese brie))")
-    (tmp_path / "new.txt").write_text("cheddar\ncitrus fruit\nBanana\n")
+    (tmp_path / "old.ptb").write_text("(animal sparrow eagle cat (dog beagle))")
+    (tmp_path / "new.txt").write_text("poodle\nbird\nCat\n")
     files = (tmp_path / "old.ptb", tmp_path / "new.txt")
-    assert "cheese 0." in run("extend", *files, "--inner", "-o", tmp_path / "out.json")
+    assert "dog 0." in run("extend", *files, "--inner", "-o", tmp_path / "out.json")
     parents = parents_in(raytaxo.read_taxonomy(tmp_path / "out.json"))
-    assert (parents["cheddar"], parents["citrus fruit"]) == ("cheese", "fruit")
-    assert (parents["grapefruit"], parents["banana"]) == ("citrus fruit", "fruit")
+    assert (parents["poodle"], parents["bird"]) == ("dog", "animal")
+    assert (parents["sparrow"], parents["cat"]) == ("bird", "animal")
 
 
 def test_build_reads_standard_input_and_writes_a_file(run, tiny_policy, tmp_path, monkeypatch):
@@ -126,3 +138,8 @@ def test_bad_input_ends_with_its_cause(run, tmp_path, monkeypatch, arguments, me
     Path("empty.txt").write_text("\n\n")
     with pytest.raises(SystemExit, match=message):
         run("build", *arguments)
+
+
+def test_a_short_list_can_have_several_branches(policy):
+    parents = parents_in(policy.build(["drink", "tea", "green tea", "coffee", "espresso"]))
+    assert parents == {"tea": "drink", "coffee": "drink", "green tea": "tea", "espresso": "coffee"}

@@ -136,8 +136,11 @@ class Evidence:
         places = defaultdict(list)
         for index, term in enumerate(terms):
             places[term_key(term)].append(index)
+        # "Kikis" looks singular, like "analysis", until the list shows that there is a "kiki".
+        singulars = {f"{k}s": k for k in places if k.endswith(("i", "u")) and f"{k}s" not in places}
         found = defaultdict(list)
-        for (hyponym, hypernym), pair in self.by_key.items():
+        for keys, pair in self.by_key.items():
+            hyponym, hypernym = (singulars.get(key, key) for key in keys)
             if hyponym in places:
                 forms = (hypernym, *head_keys(hypernym))
                 if parent := next((key for key in forms if key in places and key != hyponym), None):

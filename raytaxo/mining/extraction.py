@@ -90,9 +90,12 @@ class Miner:
                 read = self._grammar.read(self._nlp, [clause for _, clause in batch])
                 for (place, _), pairs in zip(batch, read, strict=True):
                     # A sentence counts once for a pair, however often it repeats it.
-                    for terms, match in {(x, y): match for x, y, match in pairs}.items():
+                    for (hyponym, hypernym), match in {(x, y): m for x, y, m in pairs}.items():
+                        # "Cats and dogs are pets" defines neither, and would link one to the other.
+                        alone = all(x == hyponym for x, _, other in pairs if other is match)
+                        defines = alone and "defines" in match.pattern.flags
                         mention = place._replace(pattern=match.wording)
-                        findings.append(Finding(*terms, mention, "defines" in match.pattern.flags))
+                        findings.append(Finding(hyponym, hypernym, mention, defines))
         return findings
 
     def _cued(

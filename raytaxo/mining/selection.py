@@ -58,7 +58,10 @@ def select_terms(
     spelled = evidence.spellings()
     if root is None:
         root = spelled.get(tops[0], tops[0]) if len(tops) == 1 else COMMON_ROOT[evidence.language]
-    others = [term for term in chosen if term != term_key(root)][: size - 1]
+    # "Alzheimer" is only short for "Alzheimer's disease".
+    owners = {owner for term in chosen for owner in re.findall(r"^(.+)['’]s ", term)}
+    unwanted = (owners - set(parents.values())) | {term_key(root)}
+    others = [term for term in chosen if term not in unwanted][: size - 1]
     # A class whose members were all cut off would only dangle from the root.
     used = {parents.get(term) for term in others}
     others = [term for term in others if term in parents or term in used] or others

@@ -1,5 +1,6 @@
 """Turns requests into term sets, and placements into taxonomies."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from raytaxo.mining import Evidence
 
 _DEFINITION_LETTERS = 600
+_UNDOUBTED = 8  # mentions
 
 
 class Subject:
@@ -35,6 +37,21 @@ class Subject:
             mention = Mention(link.parent, link.count, link.exact)
             self.terms.mentions.setdefault(link.child, []).append(mention)
             self._sentences.setdefault((link.child, link.parent), []).extend(link.sentences)
+        if corpus is not None and root is not None:
+            self._mention_common_root(root)
+
+    def _mention_common_root(self, root: int) -> None:
+        """No text says that a cell is an entity, and so it would end up under "organism"."""
+        from raytaxo.mining.generic import COMMON_ROOT
+
+        if self.terms.terms[root] not in COMMON_ROOT.values():
+            return
+        mentions = self.terms.mentions
+        kinds = Counter(mention.parent for found in mentions.values() for mention in found)
+        for term in kinds.keys() - {root}:
+            strongest = max((mention.times for mention in mentions.get(term, [])), default=0)
+            if not strongest or (strongest == 1 and kinds[term] > 1):
+                mentions[term] = [Mention(root, _UNDOUBTED, True)]
 
     def edge(self, child: int, parent: int, chances: Mapping[int, float]) -> Edge:
         others = sorted(chances.keys() - {parent}, key=lambda other: (-chances[other], other))

@@ -34,11 +34,13 @@ class Api:
         classifier: DeploymentHandle,
         large_classifier: DeploymentHandle,
     ) -> None:
+        readiness = Readiness(serve.get_replica_context().app_name)
+
         def lanes(small: DeploymentHandle, large: DeploymentHandle, large_above: int) -> Lanes:
             # A large request may be what ended its replica, so it gets no second one.
             return Lanes(
-                Lane(small, settings.timeout_s, attempts=2),
-                Lane(large, settings.large_timeout_s),
+                Lane(small, readiness, settings.timeout_s, attempts=2),
+                Lane(large, readiness, settings.large_timeout_s),
                 large_above,
             )
 
@@ -46,7 +48,7 @@ class Api:
             builders=lanes(builder, large_builder, LARGE_TERMS),
             miners=lanes(miner, large_miner, LARGE_TEXT_CHARACTERS),
             classifiers=lanes(classifier, large_classifier, LARGE_TERMS),
-            readiness=Readiness(serve.get_replica_context().app_name),
+            readiness=readiness,
         )
 
     def __serve_build_asgi_app__(self) -> FastAPI:

@@ -16,22 +16,31 @@ class Readiness:
         self._application = application
         self._lock = asyncio.Lock()
         self._checked = -_FRESH_S
-        self._problem: str | None = None
+        self._failure: str | None = None
+        self._running: set[str] = set()
 
     async def problem(self) -> str | None:
+        await self._refresh()
+        loading = _ESSENTIAL not in self._running
+        return self._failure or ("The policy is still loading." if loading else None)
+
+    async def is_hopeless(self, deployment: str) -> bool:
+        """It has no replica, and it or a deployment that it may wait for has failed."""
+        await self._refresh()
+        return self._failure is not None and deployment not in self._running
+
+    async def _refresh(self) -> None:
         async with self._lock:
             if time.monotonic() - self._checked > _FRESH_S:
-                self._problem = await asyncio.to_thread(self._ask_controller)
+                self._failure, self._running = await asyncio.to_thread(self._ask_controller)
                 self._checked = time.monotonic()
-        return self._problem
 
-    def _ask_controller(self) -> str | None:
-        deployments = serve.status().applications[self._application].deployments
-        for name, deployment in deployments.items():
-            if deployment.status == "DEPLOY_FAILED":
+    def _ask_controller(self) -> tuple[str | None, set[str]]:
+        failure, running = None, set()
+        for name, deployment in serve.status().applications[self._application].deployments.items():
+            if deployment.status == "DEPLOY_FAILED" and not failure:
                 # The message ends with the constructor's traceback, whose last line is the cause.
-                return f"{name} could not start: {deployment.message.strip().splitlines()[-1]}"
-        states = deployments[_ESSENTIAL].replica_states if _ESSENTIAL in deployments else {}
-        if not any(count for state, count in states.items() if state == "RUNNING"):
-            return "The policy is still loading."
-        return None
+                failure = f"{name} could not start: {deployment.message.strip().splitlines()[-1]}"
+            if any(n for state, n in deployment.replica_states.items() if state == "RUNNING"):
+                running.add(name)
+        return failure, running

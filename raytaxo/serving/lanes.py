@@ -12,7 +12,10 @@ from ray.serve.exceptions import BackPressureError, DeploymentUnavailableError
 from ray.serve.handle import DeploymentHandle
 
 from raytaxo.errors import RaytaxoError
+from raytaxo.serving.health import Readiness
 from raytaxo.serving.settings import RETRY_AFTER_S
+
+_HOPE_S = 10
 
 
 def unavailable(message: str) -> HTTPException:
@@ -37,20 +40,28 @@ class Lane:
     """A deployment, with its own replicas and queue."""
 
     handle: DeploymentHandle
+    readiness: Readiness
     timeout_s: float
     attempts: int = 1
 
     async def call(self, method: str, *args: Any) -> Any:
+        name = self.handle.deployment_name
+        work = asyncio.create_task(self._outlast_replicas(method, args))
         try:
             async with asyncio.timeout(self.timeout_s):
-                result = await self._outlast_replicas(method, args)
+                # Serve does not always tell a waiting request that no replica will come.
+                while (await asyncio.wait([work], timeout=_HOPE_S))[1]:
+                    if await self.readiness.is_hopeless(name):
+                        raise DeploymentUnavailableError(self.handle.deployment_id)
+                result = work.result()
         except TimeoutError:
             raise HTTPException(504, f"The request took over {self.timeout_s:g} s.") from None
         except BackPressureError:
             raise unavailable("The server is busy. Try again shortly.") from None
         except DeploymentUnavailableError:
-            name = self.handle.deployment_name
             raise unavailable(f"{name} could not start. GET /healthz names the cause.") from None
+        finally:
+            work.cancel()
         if isinstance(result, RaytaxoError):
             raise result
         return result

@@ -79,7 +79,7 @@ class Sketches:
 
     def draw(self, rng: Generator) -> Example:
         hierarchy = self.hierarchy
-        size = int(rng.integers(self.sizes[0], self.sizes[1] + 1))
+        size = round(np.exp(rng.uniform(*np.log(self.sizes))))
         choosiness, skipping = rng.uniform(0, 3.5), rng.uniform(*self.skipping)
         loose, brood = rng.choice([0.03, 0.1, 0.4]), rng.uniform(1.5, 2.5 + size / 12)
         root = int(self.roots[_pick(self.odds, rng)])
@@ -103,9 +103,10 @@ class Sketches:
 
         def add_branch(anchor: int) -> None:
             for branch in add_below(anchor, 1, branches=True):
-                while rng.random() < 0.25 and len(chosen) < size:
+                while rng.random() < min(0.25, size / 50) and len(chosen) < size:
                     add_branch(branch)
-                add_below(branch, 1 + int(rng.poisson(brood)), branches=False)
+                # If one branch could fill a short list, its root would seldom have two children.
+                add_below(branch, min(1 + int(rng.poisson(brood)), size // 4), branches=False)
 
         for _ in range(size):
             if len(chosen) >= size:

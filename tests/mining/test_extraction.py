@@ -164,3 +164,8 @@ def test_hypernyms_in_definitions():
         ("finch", "any of numerous songbirds that eat foods such as seeds"),
     ]
     assert list(hypernyms_in_definitions(glosses)) == [["sailing boat"], [], ["songbird"]]
+
+
+def test_a_sentence_about_two_subjects_defines_neither():
+    evidence = mine(["Cats and dogs are pets. A ferret is a pet."])
+    assert [evidence.definition(term) for term in ("dog", "ferret")] == [None, "A ferret is a pet."]

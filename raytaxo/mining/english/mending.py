@@ -9,6 +9,8 @@ from raytaxo.mining.terms import singular
 _ITEM_START = re.compile(r"(?:^|(?<=[,&]))[VRX](?=[NS]{1,2}(?:[,&.]|$))")
 # A word that ends a list item or a subject is a noun, whatever the tagger made of it.
 _ITEM_END = re.compile(r"(?:^|(?<=[,&D]))(?:[JN]{0,2}[JVBG]|[RX])(?=[,&.]|$)")
+# "Red and green algae", but not "stout and lager", which no noun follows.
+_MORE_ADJECTIVES = re.compile(r"(?:,?&?J)++(?!\.|$)")
 
 
 def mend_items(side: Tagged, *, awaits_verb: bool = False) -> Tagged:
@@ -29,7 +31,7 @@ def mend_items(side: Tagged, *, awaits_verb: bool = False) -> Tagged:
     for found in _ITEM_END.finditer(side.letters):
         at = found.end() - 1
         word = side.lower[at]
-        listed_adjective = letters[at] == "J" and re.match(r",?&?J", side.letters[at + 1 :])
+        listed_adjective = letters[at] == "J" and _MORE_ADJECTIVES.match(side.letters, at + 1)
         likely = side.noun_odds[at] > (0.2 if listed_adjective else 0.002)
         if likely and word not in lexicon.NEVER_NOUNS and word not in lexicon.VAGUE:
             if letters[at] == "V" and at > found.start() and letters[at - 1] == "N":
