@@ -141,5 +141,5 @@ def test_bad_input_ends_with_its_cause(run, tmp_path, monkeypatch, arguments, me
 
 
 def test_a_short_list_can_have_several_branches(policy):
-    parents = parents_in(policy.build(["drink", "tea", "green tea", "coffee", "espresso"]))
-    assert parents == {"tea": "drink", "coffee": "drink", "green tea": "tea", "espresso": "coffee"}
+    parents = parents_in(policy.build(["animal", "dog", "poodle", "bird", "sparrow"]))
+    assert parents == {"dog": "animal", "bird": "animal", "poodle": "dog", "sparrow": "bird"}
