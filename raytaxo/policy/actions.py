@@ -10,6 +10,8 @@ from raytaxo.policy.settings import PolicySettings
 from raytaxo.policy.tree_state import TreeState
 
 _SHARPNESS = 3.0
+# A move gains by each ancestor it gives that is more likely right than wrong. Set on dev trees.
+_ANCESTOR_PRIOR = 4.0
 
 
 def _correction(inputs: int, outputs: int) -> nn.Sequential:
@@ -49,6 +51,8 @@ class Actions(nn.Module):
         )
         edges, roots = repeated(_log(beliefs.parents)), repeated(_log(beliefs.roots))
         state = self.state.scorer(repeated(scores.terms)) if self.state else None
+        likely_ancestors = _ANCESTOR_PRIOR * (beliefs.ancestors - 0.5) * scores.pairs()
+        as_ancestor = as_ancestor + repeated(likely_ancestors)
         attach = attach + edges + (as_ancestor if self.relatives else 0)
         displace = displace + edges.mT
 
