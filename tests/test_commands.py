@@ -88,11 +88,13 @@ def test_made_up_words_land_where_the_corpus_says(policy):
 def test_classes_that_the_corpus_puts_under_nothing_go_under_entity(policy):
     text = (
         "It has organs such as the heart and the liver. We saw organisms such as ferns and fungi. "
-        "They study biomes such as deserts and tundras."
+        "They study biomes such as deserts and tundras. We keep birds such as owls and crows. "
+        "A bird is an organism."
     )
     corpus = raytaxo.mine([text])
     parents = parents_in(policy.build(*select_terms(corpus), corpus=corpus))
     assert {parents[term] for term in ("organ", "organism", "biome")} == {"entity"}
+    assert parents["bird"] == "organism"
 
 
 def test_extend_adds_a_leaf_and_an_inner_term(run, tmp_path):

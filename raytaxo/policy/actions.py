@@ -11,7 +11,7 @@ from raytaxo.policy.tree_state import TreeState
 
 _SHARPNESS = 3.0
 # A move gains by each ancestor it gives that is more likely right than wrong. Set on dev trees.
-_ANCESTOR_PRIOR = 4.0
+_ANCESTOR_PRIOR = 2.0
 
 
 def _correction(inputs: int, outputs: int) -> nn.Sequential:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from raytaxo.mining import Evidence
 
 _DEFINITION_LETTERS = 600
-_UNDOUBTED = 8  # mentions
+_UNDOUBTED = 30  # mentions
 
 
 class Subject:
@@ -48,9 +48,11 @@ class Subject:
             return
         mentions = self.terms.mentions
         kinds = Counter(mention.parent for found in mentions.values() for mention in found)
+        # Only in a corpus that repeats itself is a single mention likely to be a stray one.
+        repetitive = sum(m.times for found in mentions.values() for m in found) >= 2 * kinds.total()
         for term in kinds.keys() - {root}:
             strongest = max((mention.times for mention in mentions.get(term, [])), default=0)
-            if not strongest or (strongest == 1 and kinds[term] > 1):
+            if not strongest or (repetitive and strongest == 1 and kinds[term] > 1):
                 mentions[term] = [Mention(root, _UNDOUBTED, True)]
 
     def edge(self, child: int, parent: int, chances: Mapping[int, float]) -> Edge:

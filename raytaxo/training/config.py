@@ -29,8 +29,8 @@ class Phase(Settings):
 
     steps: int = Field(500, ge=0, description="Updates; 0 skips the phase.")
     trees: int = Field(8, ge=1, description="Trees in one update, over all actors.")
-    encoder_rate: float = Field(5e-4, ge=0, description="Peak learning rate of the encoder.")
-    head_rate: float = Field(8e-4, ge=0, description="Peak learning rate of the policy network.")
+    encoder_rate: float = Field(1e-3, ge=0, description="Peak learning rate of the encoder.")
+    head_rate: float = Field(2e-3, ge=0, description="Peak learning rate of the policy network.")
     warm_up: float = Field(
         0.05, ge=0, le=1, description="Share of the steps in which rates rise; then they fall to 0."
     )
