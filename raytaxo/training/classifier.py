@@ -64,7 +64,8 @@ def train_classifier(config: ClassifierConfig, examples: Examples) -> Outcome:
     ):
         fit: Any = ray.remote(_fit).options(**_resources())
         task = fit.remote(config, settings, weights, examples)
-        for step, news in enumerate(map(ray.get, task), 1):
+        for step, reference in enumerate(task, 1):
+            news: Any = ray.get(reference)
             if isinstance(news, RaytaxoError):
                 raise news
             if isinstance(news, Trained):
