@@ -53,6 +53,7 @@ def train(
                 run.learn(saved)
             policy.provenance |= {"run_id": run_id, "scores": run.scores}
             results.record(config, policy, dataset, rollouts, tracker)
+            pool.close()  # the champion rule needs the actors' memory for a second encoder
             version = champion.register(tracker, run_id, config, policy)
     if not config.checkpoints.keep:
         store.remove()

@@ -36,8 +36,11 @@ class ActorPool:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for actor in self._actors:
-            ray.kill(actor)
+        self.close()
+
+    def close(self) -> None:
+        while self._actors:
+            ray.kill(self._actors.pop())
 
     def map(self, method: str, calls: Sequence[tuple[Any, ...]]) -> list[Any]:
         """The result of each call, in order. A dead actor's call goes to the next free one."""
