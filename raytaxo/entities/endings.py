@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from raytaxo.chinese import HAN_CHARACTER
 from raytaxo.mining.terms import term_key
-from raytaxo.policy.words import HAN_CHARACTER, fold
+from raytaxo.policy.words import fold
 
 # What may follow the head of a name: a note in brackets, a strain, a code, a full stop.
 _NOTE = re.compile(r"(?<=[^\s(])\s*\([^()]*\)?$")

@@ -6,9 +6,9 @@ from itertools import accumulate
 from random import Random
 from typing import NamedTuple, Protocol
 
+from raytaxo.chinese import HAN_CHARACTER
 from raytaxo.entities.lexicon import Lexicon
 from raytaxo.errors import InputError
-from raytaxo.policy.words import HAN_CHARACTER
 
 DEV_SHARE = 0.15
 _DECAY = 0.85  # of an ancestor's chance to be drawn, for each link up

@@ -1,13 +1,14 @@
 """What a corpus says about which terms are kinds of which."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from raytaxo.errors import InputError
-from raytaxo.mining.terms import head_keys, term_key
+from raytaxo.mining.generic import COMMON_ROOT
+from raytaxo.mining.terms import head_keys, lookalike_plural, term_key
 
 if TYPE_CHECKING:
     from raytaxo.mining.scores import Scores
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 METHODS = ("count", "probability", "ppmi", "svd", "spmi")
 DEFAULT_RANK = 50
 SENTENCES_KEPT = 3
+_UNDOUBTED = 30  # mentions
 
 
 class Mention(NamedTuple):
@@ -113,7 +115,8 @@ class Evidence:
         self.definitions.setdefault(term_key(term), sentence)
 
     def definition(self, term: str) -> str | None:
-        return self.definitions.get(term_key(term))
+        key = term_key(term)
+        return self.definitions.get(key) or self.definitions.get(lookalike_plural(key))
 
     def update(self, other: "Evidence") -> None:
         """Add the other's pairs and definitions to this one."""
@@ -131,30 +134,30 @@ class Evidence:
             merged.update(part)
         return merged
 
-    def links(self, terms: Sequence[str]) -> list[Link]:
+    def links(self, terms: Sequence[str], root: int | None = None) -> list[Link]:
         """The mined pairs among the terms, one link for each child and parent."""
         places = defaultdict(list)
         for index, term in enumerate(terms):
             places[term_key(term)].append(index)
-        # "Kikis" looks singular, like "analysis", until the list shows that there is a "kiki".
-        singulars = {f"{k}s": k for k in places if k.endswith(("i", "u")) and f"{k}s" not in places}
+        listed = {lookalike_plural(key): key for key in places} | {key: key for key in places}
         found = defaultdict(list)
-        for keys, pair in self.by_key.items():
-            hyponym, hypernym = (singulars.get(key, key) for key in keys)
-            if hyponym in places:
-                forms = (hypernym, *head_keys(hypernym))
-                if parent := next((key for key in forms if key in places and key != hyponym), None):
-                    found[hyponym, parent].append((parent == hypernym, pair))
+        for (below, above), pair in self.by_key.items():
+            if hyponym := listed.get(below):
+                forms = (listed.get(key) for key in (above, *head_keys(above)))
+                if parent := next((key for key in forms if key not in (None, hyponym)), None):
+                    found[hyponym, parent].append((parent == listed.get(above), pair))
         links = []
         for (hyponym, parent), matches in found.items():
             matches.sort(key=lambda match: not match[0])
             count = sum(pair.count for _, pair in matches)
             sentences = [sentence for _, pair in matches for sentence in pair.sentences]
             links += [
-                Link(child, above, count, matches[0][0], sentences[:SENTENCES_KEPT])
+                Link(child, upper, count, matches[0][0], sentences[:SENTENCES_KEPT])
                 for child in places[hyponym]
-                for above in places[parent]
+                for upper in places[parent]
             ]
+        if root is not None and term_key(terms[root]) in COMMON_ROOT.values():
+            links = _with_common_root(links, root)
         return sorted(links, key=lambda link: link[:2])
 
     def scores(self, rank: int = DEFAULT_RANK) -> "Scores":
@@ -234,3 +237,16 @@ class Evidence:
         from raytaxo.mining import storage
 
         return storage.load(path, language)
+
+
+def _with_common_root(links: list[Link], root: int) -> list[Link]:
+    """No text says that a cell is an entity, and so it would end up under "organism"."""
+    kinds = Counter(link.parent for link in links)
+    strongest: Counter[int] = Counter()
+    for link in links:
+        strongest[link.child] = max(strongest[link.child], link.count)
+    # Only in a corpus that repeats itself is a single mention likely to be a stray one.
+    repetitive = sum(link.count for link in links) >= 2 * len(links)
+    tops = {t for t in kinds.keys() - {root} if strongest[t] <= (repetitive and kinds[t] > 1)}
+    kept = [link for link in links if link.child not in tops]
+    return kept + [Link(top, root, _UNDOUBTED, True, []) for top in tops]

@@ -92,8 +92,9 @@ class Miner:
                     # A sentence counts once for a pair, however often it repeats it.
                     for (hyponym, hypernym), match in {(x, y): m for x, y, m in pairs}.items():
                         # "Cats and dogs are pets" defines neither, and would link one to the other.
-                        alone = all(x == hyponym for x, _, other in pairs if other is match)
-                        defines = alone and "defines" in match.pattern.flags
+                        defines = "defines" in match.pattern.flags and all(
+                            x == hyponym for x, _, other in pairs if other is match
+                        )
                         mention = place._replace(pattern=match.wording)
                         findings.append(Finding(hyponym, hypernym, mention, defines))
         return findings

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from raytaxo.chinese import simplified
+
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
@@ -89,14 +91,19 @@ def singular(word: str) -> str:
 
 @lru_cache(maxsize=1 << 18)
 def term_key(term: str) -> str:
-    """The term without regard to case, spacing or number."""
+    """The term without regard to case, spacing, number or Chinese script."""
     words = (
         unicodedata.normalize("NFC", term).casefold().replace("_", " ").replace("’", "'").split()
     )
     if words:
         head = words.index("of", 1) - 1 if "of" in words[1:] else -1
         words[head] = singular(words[head])
-    return " ".join(words)
+    return simplified(" ".join(words))
+
+
+def lookalike_plural(key: str) -> str:
+    """A plural like "kikis" is its own key, since it cannot be told from "analysis"."""
+    return f"{key}s" if key.endswith(("i", "u")) else key
 
 
 def head_keys(key: str) -> list[str]:

@@ -51,9 +51,11 @@ class Actions(nn.Module):
         )
         edges, roots = repeated(_log(beliefs.parents)), repeated(_log(beliefs.roots))
         state = self.state.scorer(repeated(scores.terms)) if self.state else None
-        likely_ancestors = _ANCESTOR_PRIOR * (beliefs.ancestors - 0.5) * scores.pairs()
-        as_ancestor = as_ancestor + repeated(likely_ancestors)
-        attach = attach + edges + (as_ancestor if self.relatives else 0)
+        attach = attach + edges
+        if self.relatives:
+            likely_ancestors = _ANCESTOR_PRIOR * (beliefs.ancestors - 0.5) * scores.pairs()
+            as_ancestor = as_ancestor + repeated(likely_ancestors)
+            attach = attach + as_ancestor
         displace = displace + edges.mT
 
         def score(episodes: Episodes) -> Tensor:

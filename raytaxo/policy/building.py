@@ -1,11 +1,11 @@
 """Turns requests into term sets, and placements into taxonomies."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from raytaxo.policy.decoding import MAX_WHOLE, Placement, decode
 from raytaxo.policy.large import decode_large
+from raytaxo.policy.lexicon import Lexicon
 from raytaxo.policy.neighbourhoods import Progress
 from raytaxo.policy.network import Network
 from raytaxo.policy.request import BuildRequest
@@ -17,43 +17,30 @@ if TYPE_CHECKING:
     from raytaxo.mining import Evidence
 
 _DEFINITION_LETTERS = 600
-_UNDOUBTED = 30  # mentions
 
 
 class Subject:
     """Concepts as the network reads them, and the way back from its indices to edges."""
 
     def __init__(
-        self, concepts: Sequence[Concept], root: int | None, corpus: "Evidence | None"
+        self,
+        concepts: Sequence[Concept],
+        root: int | None,
+        corpus: "Evidence | None",
+        lexicon: Lexicon,
     ) -> None:
         self.concepts = concepts
         self.terms = TermSet([fold(concept.label) for concept in concepts], root)
+        self.terms.recalled = lexicon.recall(self.terms.terms)
         self._sentences: dict[tuple[int, int], list[dict[str, Any]]] = {}
         for i, concept in enumerate(concepts):
             mined = None if corpus is None else corpus.definition(concept.label)
             if text := concept.definition or mined:
                 self.terms.definitions[i] = fold(text[:_DEFINITION_LETTERS])
-        for link in [] if corpus is None else corpus.links([c.label for c in concepts]):
+        for link in [] if corpus is None else corpus.links([c.label for c in concepts], root):
             mention = Mention(link.parent, link.count, link.exact)
             self.terms.mentions.setdefault(link.child, []).append(mention)
             self._sentences.setdefault((link.child, link.parent), []).extend(link.sentences)
-        if corpus is not None and root is not None:
-            self._mention_common_root(root)
-
-    def _mention_common_root(self, root: int) -> None:
-        """No text says that a cell is an entity, and so it would end up under "organism"."""
-        from raytaxo.mining.generic import COMMON_ROOT
-
-        if self.terms.terms[root] not in COMMON_ROOT.values():
-            return
-        mentions = self.terms.mentions
-        kinds = Counter(mention.parent for found in mentions.values() for mention in found)
-        # Only in a corpus that repeats itself is a single mention likely to be a stray one.
-        repetitive = sum(m.times for found in mentions.values() for m in found) >= 2 * kinds.total()
-        for term in kinds.keys() - {root}:
-            strongest = max((mention.times for mention in mentions.get(term, [])), default=0)
-            if not strongest or (repetitive and strongest == 1 and kinds[term] > 1):
-                mentions[term] = [Mention(root, _UNDOUBTED, True)]
 
     def edge(self, child: int, parent: int, chances: Mapping[int, float]) -> Edge:
         others = sorted(chances.keys() - {parent}, key=lambda other: (-chances[other], other))
@@ -69,7 +56,7 @@ class Subject:
 def build_trees(
     network: Network, requests: Sequence[BuildRequest], progress: Progress | None
 ) -> list[Taxonomy]:
-    subjects = [_subject(request) for request in requests]
+    subjects = [_subject(request, network.lexicon) for request in requests]
     small = iter(decode(network, [s.terms for s in subjects if len(s.terms) <= MAX_WHOLE]))
     return [
         _tree(
@@ -84,7 +71,7 @@ def build_trees(
     ]
 
 
-def _subject(request: BuildRequest) -> Subject:
+def _subject(request: BuildRequest, lexicon: Lexicon) -> Subject:
     """Spellings that the encoder cannot tell apart, such as Dog and dog, are read as one."""
     spellings: dict[str, str] = {}
     for term in request.terms:
@@ -95,6 +82,7 @@ def _subject(request: BuildRequest) -> Subject:
         [Concept(term, term, request.definitions.get(term)) for term in terms],
         None if request.root is None else terms.index(request.root),
         request.corpus,
+        lexicon,
     )
 
 

@@ -46,6 +46,8 @@ class Encoder(nn.Module):
         self.tokenizer, self.model = _load(
             settings.encoder, torch.bfloat16 if frozen and self.in_bfloat16 else torch.float32
         )
+        if self.in_bfloat16 and device.type == "cpu":
+            self.model.set_attn_implementation("eager")  # a third of the fused kernel's time there
         self.model.pooler = None
         self.model.requires_grad_(not frozen)
         self._adapters = _adapt(self.model, settings.lora_rank) if frozen else []
@@ -67,9 +69,11 @@ class Encoder(nn.Module):
         self, sequences: Sequence[Sequence[int]], visible: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
         """Token states and their mask. `visible` says which token may attend to which."""
-        padded = np.full((len(sequences), max(map(len, sequences)) + 2), -1)
+        rows, length = len(sequences), max(map(len, sequences)) + 2
+        shape = (rows, length) if visible is not None else self._common_shape(rows, length)
+        padded = np.full(shape, -1)
         opening, closing = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
-        for row, tokens in zip(padded, sequences, strict=True):
+        for row, tokens in zip(padded[:rows], sequences, strict=True):
             row[: len(tokens) + 2] = [opening, *tokens, closing]
         ids = torch.from_numpy(padded).to(self.device)
         mask = ids >= 0
@@ -80,7 +84,11 @@ class Encoder(nn.Module):
             sdpa_kernel(_ATTENTION),
         ):
             output = self.model(ids.where(mask, self.tokenizer.pad_token_id), attention_mask=bias)
-        return output.last_hidden_state.float(), mask
+        return output.last_hidden_state[:rows, :length].float(), mask[:rows, :length]
+
+    def _common_shape(self, rows: int, length: int) -> tuple[int, int]:
+        """oneDNN compiles and keeps kernels for each new shape, which costs more than padding."""
+        return _rounded_up(rows), min(_rounded_up(length), self.max_tokens + 2)
 
     def batches(self, sequences: Sequence[Sequence[int]]) -> list[list[int]]:
         """A GPU hardly notices padding, but on a CPU it soon costs more than another pass."""
@@ -115,6 +123,12 @@ class Encoder(nn.Module):
         finally:
             for adapter in self._adapters:
                 adapter.enabled = True
+
+
+def _rounded_up(size: int) -> int:
+    """To the next of eight even steps between two powers of two."""
+    step = 1 << max(size.bit_length() - 4, 0)
+    return -(-size // step) * step
 
 
 def _fast_bfloat16(device: torch.device) -> bool:

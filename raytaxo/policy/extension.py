@@ -65,7 +65,7 @@ def _place(
         for child, parents in tree.parents().items()
     }
     known[root] = []
-    subject = Subject(old + added, root, request.corpus)
+    subject = Subject(old + added, root, request.corpus, network.lexicon)
     subject.terms.known = known
     barred = {i for i, concept in enumerate(old) if concept.metadata.get("obsolete")}
 

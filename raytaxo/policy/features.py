@@ -37,6 +37,12 @@ class Pair(IntEnum):
     MINED_BY_HEAD_WORD = auto()
     KNOWN_PARENT = auto()
     SAME_TERM = auto()
+    RECALLED = auto()
+    RECALLED_BY_ENDING = auto()
+    RECALLED_AS_SYNONYM = auto()
+    RECALLED_AS_USUAL = auto()
+    RECALLED_NEARNESS = auto()
+    RECALLED_AS_NEAREST = auto()
 
 
 def term_features(terms: TermSet) -> np.ndarray:
@@ -64,6 +70,7 @@ def pair_features(terms: TermSet) -> np.ndarray:
     _add_spelling(features, terms.terms)
     _add_words(features, split, {i: words(text) for i, text in terms.definitions.items()})
     _add_mentions(features, terms)
+    _add_recollections(features, terms)
     for child, parents in terms.known.items():
         features[Pair.KNOWN_PARENT, child, parents] = 1
     diagonal = np.arange(len(terms))
@@ -127,3 +134,16 @@ def _add_mentions(features: np.ndarray, terms: TermSet) -> None:
         features[Pair.MINED_COUNT] = np.log1p(counts.clip(max=30))
         features[Pair.MINED_PROBABILITY] = probability
         features[Pair.MINED_PPMI] = np.log(lift.clip(1)) / 2
+
+
+def _add_recollections(features: np.ndarray, terms: TermSet) -> None:
+    for child, links in terms.recalled.items():
+        for parent, steps, usual, exact in links:
+            if exact and not steps:
+                features[Pair.RECALLED_AS_SYNONYM, child, parent] = usual
+            else:
+                features[Pair.RECALLED if exact else Pair.RECALLED_BY_ENDING, child, parent] = 1
+                features[Pair.RECALLED_AS_USUAL, child, parent] = usual
+                features[Pair.RECALLED_NEARNESS, child, parent] = 1 / (steps + (not exact))
+    above = features[Pair.RECALLED] + features[Pair.RECALLED_BY_ENDING]
+    features[Pair.RECALLED_AS_NEAREST] = above * (above @ above == 0)

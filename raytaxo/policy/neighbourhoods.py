@@ -42,11 +42,12 @@ class Shortlist:
         self._index = PhraseIndex(self._words)
 
     def named(self, term: int) -> list[int]:
-        """Terms that the corpus, the term's own words or its definition name, best first."""
+        """Terms named by the corpus, the lexicon, or the term's words or definition, best first."""
         mined = sorted(self._terms.mentions.get(term, []), key=lambda mention: -mention.times)
         inside = sorted(self._index.find(self._words[term]), key=lambda m: (-m[2], m[1]))
         defined = list(self._index.find(words(self._terms.definitions.get(term, ""))))
-        found = interleave([m[0] for m in matches[:3]] for matches in (mined, inside, defined))
+        sources = (mined, self._terms.recalled.get(term, []), inside, defined)
+        found = interleave([m[0] for m in matches[:3]] for matches in sources)
         return [other for other in found if other != term]
 
     def nearest(self, members: list[int], count: int, bonus: Tensor) -> list[list[int]]:

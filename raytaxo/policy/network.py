@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from raytaxo.policy.beliefs import IMPOSSIBLE, Beliefs, Scores
 from raytaxo.policy.encoder import Encoder
 from raytaxo.policy.episode import Episodes
+from raytaxo.policy.lexicon import Lexicon
 from raytaxo.policy.rollout import ActionScorer, choose
 from raytaxo.policy.settings import PolicySettings
 from raytaxo.policy.term_set import TermSet
@@ -22,6 +23,7 @@ class Network(nn.Module, ABC):
         self.settings = settings
         self.device = device
         self.encoder = Encoder(settings, device)
+        self.lexicon = Lexicon()
         self.register_buffer("temperatures", torch.ones(2))
 
     @abstractmethod

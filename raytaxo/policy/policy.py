@@ -14,6 +14,7 @@ from torch import Tensor
 from raytaxo.errors import ModelError
 from raytaxo.policy.building import build_trees
 from raytaxo.policy.extension import extend_tree
+from raytaxo.policy.lexicon import PREFIX, Lexicon
 from raytaxo.policy.list_network import ListNetwork
 from raytaxo.policy.neighbourhoods import Progress
 from raytaxo.policy.network import Network
@@ -51,11 +52,13 @@ class Policy:
         settings, provenance, weights = read_policy(Path(folder))
         policy = cls.create(settings, 0, device)
         policy.provenance = provenance
-        policy.load_weights(weights)
+        policy.network.lexicon = Lexicon.unpack(weights)
+        policy.load_weights({n: w for n, w in weights.items() if not n.startswith(PREFIX)})
         return policy
 
     def save(self, folder: str | PathLike[str]) -> None:
-        write_policy(Path(folder), self.settings, self.provenance, self.weights())
+        tensors = self.weights() | self.network.lexicon.pack()
+        write_policy(Path(folder), self.settings, self.provenance, tensors)
 
     def weights(self) -> dict[str, Tensor]:
         """All that training changes. The tensors share memory with the network."""

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
+from raytaxo.chinese import HAN_CHARACTER
 from raytaxo.errors import InputError, LimitError
-from raytaxo.policy.words import HAN_CHARACTER, fold
+from raytaxo.policy.words import fold
 
 if TYPE_CHECKING:
     from raytaxo.mining import Evidence

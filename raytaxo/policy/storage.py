@@ -40,7 +40,9 @@ def write_model(
     """`noun` is the kind of model. It names the manifest."""
     # Half precision halves the size. Whole encoders keep their small fine-tuned changes.
     dtype = torch.float16 if dict(settings)["lora_rank"] else torch.float32
-    data = safetensors.torch.save({name: w.to("cpu", dtype) for name, w in weights.items()})
+    data = safetensors.torch.save(
+        {n: w.to("cpu", dtype if w.is_floating_point() else w.dtype) for n, w in weights.items()}
+    )
     manifest = {
         "format_version": FORMAT_VERSION,
         "settings": settings.model_dump(),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -19,6 +19,21 @@ class Mention(NamedTuple):
     exact: bool
 
 
+class Recollection(NamedTuple):
+    """The lexicon has `parent` some `steps` above a term, or if inexact above the term's ending.
+
+    `usual` is 1 when both are meant in their most familiar sense.
+    """
+
+    parent: int
+    steps: int
+    usual: float
+    exact: bool
+
+
+Link = TypeVar("Link", Mention, Recollection)
+
+
 @dataclass
 class TermSet:
     """Terms and definitions are folded. `known` maps a term of a starting tree to its parents."""
@@ -28,6 +43,7 @@ class TermSet:
     definitions: dict[int, str] = field(default_factory=dict)
     mentions: dict[int, list[Mention]] = field(default_factory=dict)
     known: dict[int, list[int]] = field(default_factory=dict)
+    recalled: dict[int, list[Recollection]] = field(default_factory=dict)
     vectors: Tensor | None = None
 
     def __len__(self) -> int:
@@ -35,20 +51,25 @@ class TermSet:
 
     def subset(self, indices: Sequence[int]) -> TermSet:
         new = {old: position for position, old in enumerate(indices)}
+
+        def among(links: dict[int, list[Link]]) -> dict[int, list[Link]]:
+            return {
+                new[i]: [m._replace(parent=new[m.parent]) for m in found if m.parent in new]
+                for i in indices
+                if (found := links.get(i))
+            }
+
         return TermSet(
             [self.terms[i] for i in indices],
             None if self.root is None else new.get(self.root),
             {new[i]: self.definitions[i] for i in indices if i in self.definitions},
-            {
-                new[i]: [m._replace(parent=new[m.parent]) for m in found if m.parent in new]
-                for i in indices
-                if (found := self.mentions.get(i))
-            },
+            among(self.mentions),
             {
                 new[i]: [new[p] for p in self.known[i] if p in new]
                 for i in indices
                 if i in self.known
             },
+            among(self.recalled),
             None if self.vectors is None else self.vectors[list(indices)],
         )
 

@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache, lru_cache
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
-_HAN = "\u3400-\u9fff\U00020000-\U0002fa1f"
-HAN_CHARACTER = re.compile(f"[{_HAN}]")
-_WORD = re.compile(rf"[{_HAN}]|[^\W_{_HAN}]+")
+from raytaxo.chinese import HAN, simplified
+
+_WORD = re.compile(rf"[{HAN}]|[^\W_{HAN}]+")
 _PLURAL = re.compile(r"(?<=\w\w)(?:(?<=ss|sh|ch)es|(?<=x)es|(?<![sui])s)$")
 _LONGEST_PHRASE = 8
 
@@ -16,15 +16,7 @@ Words = tuple[str, ...]
 
 def fold(term: str) -> str:
     """The form that the encoder reads: case, width, spacing and Chinese script do not count."""
-    folded = " ".join(unicodedata.normalize("NFKC", term).lower().split())
-    return _simplifier()(folded) if HAN_CHARACTER.search(folded) else folded
-
-
-@cache
-def _simplifier() -> Callable[[str], str]:
-    from opencc import OpenCC
-
-    return OpenCC("t2s").convert
+    return simplified(" ".join(unicodedata.normalize("NFKC", term).lower().split()))
 
 
 @lru_cache(maxsize=1 << 14)

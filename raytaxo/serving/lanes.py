@@ -47,19 +47,20 @@ class Lane:
     async def call(self, method: str, *args: Any) -> Any:
         name = self.handle.deployment_name
         work = asyncio.create_task(self._outlast_replicas(method, args))
+        never = unavailable(f"{name} could not start. GET /healthz names the cause.")
         try:
             async with asyncio.timeout(self.timeout_s):
                 # Serve does not always tell a waiting request that no replica will come.
                 while (await asyncio.wait([work], timeout=_HOPE_S))[1]:
                     if await self.readiness.is_hopeless(name):
-                        raise DeploymentUnavailableError(self.handle.deployment_id)
+                        raise never
                 result = work.result()
         except TimeoutError:
             raise HTTPException(504, f"The request took over {self.timeout_s:g} s.") from None
         except BackPressureError:
             raise unavailable("The server is busy. Try again shortly.") from None
         except DeploymentUnavailableError:
-            raise unavailable(f"{name} could not start. GET /healthz names the cause.") from None
+            raise never from None
         finally:
             work.cancel()
         if isinstance(result, RaytaxoError):

@@ -12,9 +12,10 @@ from pydantic import BaseModel, ConfigDict, Field
 from raytaxo.errors import InputError
 from raytaxo.formats import read_taxonomies
 from raytaxo.policy.decoding import MAX_WHOLE
+from raytaxo.policy.lexicon import Lexicon
 from raytaxo.training.example import Example
 from raytaxo.training.hierarchy import Hierarchy
-from raytaxo.training.hints import HintShares, with_hints
+from raytaxo.training.hints import HintShares, add_recollections, with_hints
 from raytaxo.training.sampler import Sketches, Source, Subtrees, Trees
 from raytaxo.training.splits import hold_out_branches, read_gold_trees, whole_trees
 from raytaxo.training.wordnet import MINED, NOUNS, WordNet, mined_hypernyms, packaged_wordnet
@@ -45,9 +46,11 @@ class DataSettings(BaseModel):
 class Dataset:
     language: str
     sources: list[Source]
+    file_sources: int  # they come first
     shares: np.ndarray
     hints: HintShares
     mined: dict[str, list[str]]
+    lexicon: Lexicon
     excluded: set[str]
     dev: list[Example]
     test: list[Example]
@@ -58,10 +61,13 @@ class Dataset:
     def example(self, seed: int, step: int, index: int) -> Example:
         """The same tree for the same three numbers, on any actor."""
         rng = np.random.default_rng([seed, step, index])
-        source = self.sources[rng.choice(len(self.sources), p=self.shares)]
-        return with_hints(
-            source.draw(rng), rng, self.hints, self.language, self.mined, self.excluded
-        )
+        chosen = rng.choice(len(self.sources), p=self.shares)
+        tree = self.sources[chosen].draw(rng)
+        example = with_hints(tree, rng, self.hints, self.language, self.mined, self.excluded)
+        # The lexicon gives WordNet's trees away. Other trees show how far it can be trusted.
+        if chosen < self.file_sources or rng.random() < self.hints.lexicon:
+            add_recollections(example, rng, self.lexicon)
+        return example
 
     def sample(self, seed: int, step: int, count: int) -> list[Example]:
         return [self.example(seed, step, index) for index in range(count)]
@@ -72,7 +78,8 @@ def champion_dev(language: str) -> list[Example]:
     return packaged_wordnet().held_out() if language == "en" else []
 
 
-def load_dataset(settings: DataSettings, language: str) -> Dataset:
+def load_dataset(settings: DataSettings, language: str, lexicon: Lexicon | None = None) -> Dataset:
+    """`lexicon` is the starting policy's. A run on WordNet makes its own."""
     dev, test, unscored = map(read_gold_trees, (settings.dev, settings.test, settings.leave_out))
     hierarchies = [Hierarchy.of(t) for path in settings.train for t in read_taxonomies(path)]
     for taxonomy in read_taxonomies(settings.taxonomy) if settings.taxonomy else []:
@@ -83,8 +90,11 @@ def load_dataset(settings: DataSettings, language: str) -> Dataset:
     left_out = {term for tree in dev + test + unscored + fixed for term in tree.terms}
 
     weighted = _file_sources([h.without(left_out) for h in hierarchies], settings)
+    file_sources = sum(bool(len(source)) for _, source in weighted)
     if wordnet and settings.wordnet:
-        weighted += _wordnet_sources(wordnet, left_out, settings)
+        named = wordnet.kinds_and_names().without(left_out)
+        weighted += _wordnet_sources(wordnet, named, left_out, settings)
+        lexicon = Lexicon.of(named.names, named.parents)
     weighted = [(share, source) for share, source in weighted if len(source)]
     if not weighted:
         raise InputError(
@@ -94,9 +104,11 @@ def load_dataset(settings: DataSettings, language: str) -> Dataset:
     return Dataset(
         language,
         [source for _, source in weighted],
+        file_sources,
         shares / shares.sum(),
         settings.hints,
         mined_hypernyms(wordnet) if wordnet and settings.wordnet else {},
+        lexicon.without(left_out) if lexicon and settings.hints.lexicon else Lexicon(),
         left_out,
         dev or fixed,
         test,
@@ -122,15 +134,14 @@ def _wordnet(settings: DataSettings, language: str) -> WordNet:
 
 
 def _wordnet_sources(
-    wordnet: WordNet, left_out: set[str], settings: DataSettings
+    wordnet: WordNet, named: Hierarchy, left_out: set[str], settings: DataSettings
 ) -> list[tuple[float, Source]]:
     most = settings.max_terms
     small, large = (4, min(most, 36)), (min(most, 36), most)
-    named = wordnet.kinds_and_names().without(left_out)
     sources: list[tuple[float, Source]] = [
-        (0.42, Subtrees(wordnet.kinds.without(left_out), min(most, 60))),
-        (0.38, Sketches(named, small, (0.6, 1.0))),
-        (0.11, Sketches(named, large, (0.3, 1.0))),
+        (0.5, Subtrees(wordnet.kinds.without(left_out), min(most, 60))),
+        (0.33, Sketches(named, small, (0.6, 1.0))),
+        (0.08, Sketches(named, large, (0.3, 1.0))),
         (0.05, Sketches(wordnet.places().without(left_out), (8, most), (0.01, 0.05))),
         (0.04, Sketches(wordnet.topics().without(left_out), (8, most), (0.2, 0.6))),
     ]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from raytaxo.policy.request import BuildRequest
-from raytaxo.policy.term_set import Mention, TermSet
+from raytaxo.policy.term_set import Mention, Recollection, TermSet
 from raytaxo.taxonomy import Concept, Edge, Taxonomy
 
 
@@ -18,6 +18,7 @@ class Example:
     definitions: dict[int, str] = field(default_factory=dict)
     mentions: dict[int, list[Mention]] = field(default_factory=dict)
     known: dict[int, list[int]] = field(default_factory=dict)
+    recalled: dict[int, list[Recollection]] = field(default_factory=dict)
     seed: int = 0
 
     @property
@@ -33,7 +34,7 @@ class Example:
 
     def term_set(self) -> TermSet:
         root = self.root if self.root_given else None
-        return TermSet(self.terms, root, self.definitions, self.mentions, self.known)
+        return TermSet(self.terms, root, self.definitions, self.mentions, self.known, self.recalled)
 
     def request(self) -> BuildRequest:
         return BuildRequest.of(
@@ -61,5 +62,6 @@ class Example:
             hints.definitions,
             hints.mentions,
             hints.known,
+            hints.recalled,
             self.seed,
         )

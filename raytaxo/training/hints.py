@@ -6,6 +6,7 @@ from collections.abc import Container, Mapping
 from numpy.random import Generator
 from pydantic import BaseModel, ConfigDict, Field
 
+from raytaxo.policy.lexicon import Lexicon
 from raytaxo.policy.term_set import Mention
 from raytaxo.training.example import Example
 
@@ -20,6 +21,9 @@ class HintShares(BaseModel):
     definitions: float = Field(0.25, ge=0, le=1, description="Share that come with definitions.")
     corpus: float = Field(0.18, ge=0, le=1, description="Share that come with corpus evidence.")
     starting_tree: float = Field(0.12, ge=0, le=1, description="Share that extend a given tree.")
+    lexicon: float = Field(
+        0.2, ge=0, le=1, description="Share of WordNet's that get the lexicon; 0 for no lexicon."
+    )
     plurals: float = Field(0.08, ge=0, le=1, description="Share whose terms are made plural.")
 
 
@@ -98,6 +102,14 @@ def _mention_mined(example: Example, hypernyms: dict[int, list[str]]) -> None:
                 parent = max(heads, key=lambda i: len(example.terms[i]))
                 mention = Mention(parent, 1, example.terms[parent] == phrase)
                 example.mentions.setdefault(term, []).append(mention)
+
+
+def add_recollections(example: Example, rng: Generator, lexicon: Lexicon) -> None:
+    """It knows every term of a WordNet tree, but only some of a user's."""
+    coverage = rng.uniform(0.4, 1.5)
+    # With its first word spoiled, a term can be found only by its ending.
+    terms = [term if rng.random() < coverage else f"qq{term}" for term in example.terms]
+    example.recalled = lexicon.recall(terms)
 
 
 def _add_starting_tree(example: Example, rng: Generator) -> None:

@@ -32,7 +32,8 @@ def train(
     policy = origin.first_policy(config)
     config = config.model_copy(update={"policy": policy.settings})
     with ActorPool(actors, policy.settings, config.seed, config.actors.patience) as pool:
-        dataset = load_dataset(config.data, policy.settings.language)
+        dataset = load_dataset(config.data, policy.settings.language, policy.network.lexicon)
+        policy.network.lexicon = dataset.lexicon
         policy.provenance = origin.provenance(config, dataset, policy)
         key = origin.run_key(config, dataset, policy)
         store = Checkpoints(

@@ -8,6 +8,7 @@ from typing import Any
 
 from raytaxo.errors import InputError
 from raytaxo.loading import model_folder
+from raytaxo.policy.lexicon import Lexicon
 from raytaxo.policy.policy import Policy
 from raytaxo.policy.storage import read_policy
 from raytaxo.training.config import TrainConfig
@@ -40,6 +41,7 @@ def first_policy(config: TrainConfig) -> Policy:
             f"{len(weights) - len(kept)} of {len(weights)} tensors have new shapes and start fresh."
         )
     policy.load_weights(weights | kept)
+    policy.network.lexicon = Lexicon.unpack(known)
     policy.provenance = {"start_from": history}
     return policy
 

@@ -138,6 +138,25 @@ def test_links_match_case_number_and_heads():
     assert links[0].sentences[0]["sentence"] == "A cat is a small mammal."
 
 
+def test_links_match_either_chinese_script_and_plurals_that_look_singular():
+    evidence = counted("蘋果,水果,2;猪肉,肉类,1;kikis,small tofus,1")
+    evidence.define("kikis", "Kikis are small tofus.")
+    links = evidence.links(["苹果", "水果", "豬肉", "肉類", "kiki", "tofu"])
+    assert [link[:4] for link in links] == [(0, 1, 2, True), (2, 3, 1, True), (4, 5, 1, False)]
+    assert evidence.definition("kiki") == "Kikis are small tofus."
+
+
+def test_top_classes_are_linked_to_the_common_root_despite_a_stray_sentence():
+    evidence = counted("neuron,cell,4;sperm,cell,4;fern,organism,4;cell,organism,1")
+    links = evidence.links(["entity", "cell", "organism", "neuron", "sperm", "fern"], root=0)
+    assert [link[:2] for link in links] == [(1, 0), (2, 0), (3, 1), (4, 1), (5, 2)]
+
+
+def test_selection_drops_the_owner_of_a_possessive_term():
+    evidence = counted("Alzheimer's disease,disease,3;Alzheimer,disease,3;flu,disease,2")
+    assert set(select_terms(evidence)[0]) == {"disease", "Alzheimer's disease", "flu"}
+
+
 def test_selection_keeps_classes_with_their_members_and_no_junk():
     evidence = counted(
         "mammal,animal,5;bird,animal,4;cat,mammal,3;dog,mammal,3;owl,bird,2;yak,mammal,1;"

@@ -31,8 +31,22 @@ def test_drawn_sets_are_trees_without_dev_or_test_terms(dataset):
         assert example.parents.count(-1) == 1
     assert left_out.isdisjoint(term for example in examples for term in example.terms)
     assert examples[7] == dataset.example(0, 0, 7)
-    for hint in ("root_given", "definitions", "mentions", "known"):
+    for hint in ("root_given", "definitions", "mentions", "known", "recalled"):
         assert 20 < sum(bool(getattr(example, hint)) for example in examples) < 250
+
+
+def test_the_lexicon_knows_nothing_of_dev_or_test_trees(dataset):
+    assert dataset.lexicon.recall(["hammer", "mallet"])
+    for terms in [["animal", "dog", "poodle", "dogs"], *(tree.terms for tree in dataset.dev)]:
+        assert dataset.lexicon.recall(terms) == {}
+
+
+def test_a_run_without_wordnet_keeps_its_starting_lexicon_but_for_its_dev_terms(dataset, tmp_path):
+    (tmp_path / "train.ptb").write_text("(shape (polygon square) circle)")
+    (tmp_path / "dev.ptb").write_text("(hammer mallet)")
+    files = {name: [tmp_path / f"{name}.ptb"] for name in ("train", "dev")}
+    lexicon = load_dataset(DataSettings(wordnet=False, **files), "en", dataset.lexicon).lexicon
+    assert set(lexicon.recall(["hammer", "mallet", "shellfish", "lobster"])) == {3}
 
 
 def test_a_left_out_concept_takes_its_synonyms_along_and_is_skipped_over():

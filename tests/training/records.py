@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from raytaxo.policy.lexicon import PREFIX
 from raytaxo.policy.storage import read_policy
 from raytaxo.training import origin, store
 from raytaxo.training.flat import flatten
@@ -9,7 +10,7 @@ from raytaxo.training.flat import flatten
 
 def saved_weights(folder):
     _, _, weights = read_policy(folder)
-    return flatten(weights[name] for name in sorted(weights))
+    return flatten(weights[name] for name in sorted(weights) if not name.startswith(PREFIX))
 
 
 def assert_same_policy(folder, other, config):
