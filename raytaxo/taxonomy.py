@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, fields
@@ -220,6 +221,7 @@ class Taxonomy:
         tree = cls(document.concepts, document.edges, document.metadata)
         if not all(c.id.strip() and c.label.strip() for c in tree.concepts.values()):
             raise InputError("The taxonomy has a concept with an empty id or label.")
+        _refuse_misspelt_ids({concept.id for concept in document.concepts}, tree.concepts)
         return tree
 
     def to_networkx(self) -> nx.DiGraph:
@@ -284,3 +286,16 @@ def _known(item: Any, kind: type) -> Any:
     if kind is Concept and "id" in known:
         known.setdefault("label", known["id"])
     return known
+
+
+def _refuse_misspelt_ids(listed: set[str], named: Iterable[str]) -> None:
+    """An edge may name a concept that is not listed, but "Tea " is likelier a slip for "tea"."""
+
+    def loosely(text: str) -> str:
+        return unicodedata.normalize("NFKC", text).casefold().strip().rstrip(".")
+
+    if unlisted := [each for each in named if each not in listed]:
+        spellings = {loosely(each): each for each in listed}
+        for each in unlisted:
+            if meant := spellings.get(loosely(each)):
+                raise InputError(f"An edge names {each!r}, but that concept's id is {meant!r}.")

@@ -34,7 +34,7 @@ def _style_of(text: str) -> str:
     if lines and "\t" in lines[0] and all(map(role_of, lines[0].split("\t"))):
         return "tsv"
     indented = sum(line[0].isspace() for line in lines)
-    with_path = sum(" > " in line for line in lines)
+    with_path = sum(bool(paths.has_spaced_joint(line)) for line in lines)
     if with_path > indented:
         return "paths"
     with_cells = sum("\t" in outline.bare(line) for line in lines)

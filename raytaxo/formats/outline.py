@@ -15,7 +15,7 @@ from raytaxo.formats.text import join_lines, line_ending, one_line, split_lines
 from raytaxo.taxonomy import Taxonomy
 
 _LINE = re.compile(r"(\s*)((?:[-*+•◦▪]|#{1,6}|\d+(?:\.\d+)*[.)]|\d+(?:\.\d+)+)\s+)?(.*)", re.S)
-_ID = re.compile(r" \{#(\S+)\}$")
+_ID = re.compile(r"[ \xa0]\{#(\S+)\}$")
 _PUNCTUATION = r"[!-/:-@\[-`{-~]"
 
 

@@ -12,7 +12,10 @@ from raytaxo.formats.text import join_lines, line_ending, one_line, split_lines
 from raytaxo.taxonomy import Taxonomy
 
 SPACED = r"(?<=\s)>(?=\s|$)"  # where ">" has spaces around it, one with none is a label's
-_WITH_ID = re.compile(r"(\S+)(?: - |\t)(.+)")
+# Word processors put in dashes and no-break spaces.
+_DASH = r"[ \xa0][-–—][ \xa0]"
+_WITH_ID = re.compile(rf"(\S+)(?:{_DASH}|\t)(.+)")
+has_spaced_joint = re.compile(r"[ \xa0]>[ \xa0]").search
 
 
 def split_path(path: str, separator: str) -> list[str]:
@@ -49,7 +52,7 @@ def _parse(text: str) -> tuple[Taxonomy, dict[int, Place], bool]:
     with_ids = has_ids(list(lines.values()))
     if not with_ids:
         _refuse_some_ids(lines)
-    separator = SPACED if with_ids or any(" > " in line for line in lines.values()) else ">"
+    separator = SPACED if with_ids or any(map(has_spaced_joint, lines.values())) else ">"
     nesting, places = Nesting(), {}
     for number, line in lines.items():
         match = _WITH_ID.fullmatch(line) if with_ids else None
@@ -61,7 +64,7 @@ def _parse(text: str) -> tuple[Taxonomy, dict[int, Place], bool]:
 
 
 def _refuse_some_ids(lines: dict[int, str]) -> None:
-    numbered = {n: match for n, line in lines.items() if (match := re.match(r"\d+ - ", line))}
+    numbered = {n: match for n, line in lines.items() if (match := re.match(rf"\d+{_DASH}", line))}
     if 2 * len({match[0] for match in numbered.values()}) > len(lines) + 1:
         odd = next((n for n in lines if n not in numbered), None)
         if odd is None:
@@ -78,7 +81,7 @@ def write(tree: Taxonomy, text: str) -> bytes:
     keep_style = bool(text) and (with_ids or not several_parents)
     if not keep_style:
         bare = [join_path(path) for _, path in walk_paths(tree)]
-        plain = any(" > " in line for line in bare) or not any(">" in line for line in bare)
+        plain = any(map(has_spaced_joint, bare)) or not any(">" in line for line in bare)
         with_ids = not ids_are_implied(tree) or not plain or any(map(_WITH_ID.match, bare))
     ids = mint_ids(before, Changes.between(before, tree).added) if with_ids else {}
     old_lines = split_lines(text.rstrip("\r\n")) if text else []
@@ -89,7 +92,7 @@ def write(tree: Taxonomy, text: str) -> bytes:
     kept_links = {(places[n].id, above.id) for n in kept if (above := places[n].above)}
     implied = before.concepts.keys() - {place.id for place in places.values()}
     parents = {edge.parent for edge in tree.edges}
-    tight = any(place.above for place in places.values()) and " > " not in text
+    tight = any(place.above for place in places.values()) and not has_spaced_joint(text)
     joint = ">" if tight and keep_style else " > "
     inserts: dict[int, list[str]] = {}
     after = min(places, default=len(old_lines)) - 1

@@ -7,6 +7,7 @@ from functools import lru_cache
 from importlib import import_module
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
+from unicodedata import normalize
 
 from threadpoolctl import ThreadpoolController
 
@@ -107,7 +108,7 @@ class Miner:
             for start, end in sentence_spans(text):
                 sentence = text[start:end]
                 for clause in plain_clauses(sentence, self._opens_cue):
-                    words = grammar.split(clause)
+                    words = grammar.split(normalize("NFC", clause))
                     lower = list(map(str.lower, words))
                     found = islice(self._cues.find(lower), MAX_CUES)
                     if matches := [match for match in found if grammar.is_promising(lower, match)]:

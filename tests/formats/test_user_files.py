@@ -11,6 +11,7 @@ from rdflib import Graph, Literal
 from rdflib.compare import isomorphic
 from rdflib.namespace import SKOS
 
+from raytaxo.errors import InputError
 from raytaxo.formats import dump_taxonomy, parse_taxonomy
 from raytaxo.formats.catalog import find_format
 from raytaxo.taxonomy import Concept, Edge, Taxonomy
@@ -242,3 +243,25 @@ def test_one_cell_may_name_several_parents():
 def test_the_first_mention_in_a_bracketed_tree_counts():
     tree = parse_taxonomy(b"(a (b sea_$_cow) (sea_$_cow d))", "a.ptb")
     assert links(tree) == [("b", "a"), ("d", "sea cow"), ("sea cow", "b")]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", "1 – drink\n2 – drink > tea\n"),
+        ("a.txt", "1\xa0-\xa0drink\n2\xa0-\xa0drink\xa0>\xa0tea\n"),
+        ("a.outline", "drink\xa0{#1}\n\xa0\xa0tea\xa0{#2}\n"),
+    ],
+)
+def test_a_word_processors_dashes_and_spaces_still_separate(name, text):
+    tree = parse_taxonomy(text.encode(), name)
+    assert {key: c.label for key, c in tree.concepts.items()} == {"1": "drink", "2": "tea"}
+    assert tree.parents()["2"] == ["1"]
+
+
+@pytest.mark.parametrize("slip", ["Drink", " drink", "drink.", "ｄrink"])
+def test_an_edge_that_misspells_a_listed_id_is_refused(slip):
+    data = {"concepts": [{"id": "drink", "label": "drink"}]}
+    assert len(Taxonomy.from_dict(data | {"edges": [{"child": "tea", "parent": "drink"}]})) == 2
+    with pytest.raises(InputError, match="id is 'drink'"):
+        Taxonomy.from_dict(data | {"edges": [{"child": "tea", "parent": slip}]})

@@ -169,3 +169,8 @@ def test_hypernyms_in_definitions():
 def test_a_sentence_about_two_subjects_defines_neither():
     evidence = mine(["Cats and dogs are pets. A ferret is a pet."])
     assert [evidence.definition(term) for term in ("dog", "ferret")] == [None, "A ferret is a pet."]
+
+
+def test_decomposed_accents_and_no_break_spaces_give_the_same_pairs():
+    [pair] = mine(["A cafe\u0301 is\xa0a\xa0kind\xa0of\xa0restaurant."]).pairs
+    assert (pair.hyponym, pair.hypernym) == ("café", "restaurant")
