@@ -13,6 +13,7 @@ from ray.serve.handle import DeploymentHandle
 
 from raytaxo.policy.request import BuildRequest
 from raytaxo.serving.lanes import returns_errors
+from raytaxo.serving.memory import limit_kernel_caches
 from raytaxo.serving.policies import Policies, Served
 from raytaxo.serving.schemas import ExtendBody, ModelInfo
 from raytaxo.serving.settings import Language
@@ -27,6 +28,7 @@ class Builder:
     async def __init__(  # type: ignore[misc]
         self, catalog: DeploymentHandle, poll_s: float, preload: Sequence[Language]
     ) -> None:
+        limit_kernel_caches()
         # A single thread computes, which leaves the event loop free to take requests.
         self._worker = ThreadPoolExecutor(1)
         self._policies = Policies(catalog, poll_s)

@@ -14,6 +14,7 @@ from raytaxo.entities.rules import Rules
 from raytaxo.mining import Evidence
 from raytaxo.policy.request import MAX_TERMS
 from raytaxo.serving.lanes import returns_errors
+from raytaxo.serving.memory import limit_kernel_caches
 from raytaxo.serving.schemas import Strings, TextBody
 from raytaxo.taxonomy import Taxonomy
 
@@ -49,6 +50,7 @@ class EntityClassifier:
     """`models` names a folder or MLflow URI by language. Each loads on its first request."""
 
     def __init__(self, models: dict[str, str | None]) -> None:
+        limit_kernel_caches()
         self._worker = ThreadPoolExecutor(1)
         self._load = cache(lambda language: load_classifier(models.get(language), language))
 
