@@ -14,8 +14,10 @@ from raytaxo.policy.storage import read_policy, write_policy
 def main(first: str, fine_tuned: str, share: str, output: str) -> None:
     before = read_policy(Path(first))[2]
     settings, provenance, after = read_policy(Path(fine_tuned))
-    blend = {
-        name: torch.lerp(before[name].float(), after[name].float(), float(share)) for name in after
+    blend = after | {
+        name: torch.lerp(before[name].float(), weight.float(), float(share))
+        for name, weight in after.items()
+        if weight.is_floating_point()  # not the lexicon
     }
     provenance |= {"blend_share": float(share), "scores": {}}
     write_policy(Path(output), settings, provenance, blend)

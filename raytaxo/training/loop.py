@@ -95,7 +95,8 @@ class Run:
                     progress.show(step, metrics)
 
                     last = step == steps[-1]
-                    if last and name == "warm_start" and self.dataset.dev:
+                    moves_beliefs = name == "warm_start" or config.objective.end_to_end
+                    if last and moves_beliefs and self.dataset.dev:
                         learner.set_weights(torch.tensor(rollouts.calibrate(self.dataset.dev)))
                         rollouts.publish(learner.weights())
                     if last or (step - steps.start + 1) % phase.evaluate_every == 0:
