@@ -37,9 +37,14 @@ def model_folder(model: str | PathLike[str] | None, language: str) -> Path:
     )
 
 
-def load(model: str | PathLike[str] | None = None, language: str = "en") -> Policy:
-    """The shipped policy for `language`, or the one in a folder or at an MLflow URI."""
+def load(
+    model: str | PathLike[str] | None = None, language: str = "en", *, int8: bool = False
+) -> Policy:
+    """The shipped policy for `language`, or the one in a folder or at an MLflow URI.
+
+    With `int8` it loads more slowly and builds faster, on a CPU that has AVX-512 VNNI.
+    """
     folder = model_folder(model, language)
     from raytaxo.policy.policy import Policy
 
-    return Policy.open(folder)
+    return Policy.open(folder, int8=int8)

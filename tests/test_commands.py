@@ -55,6 +55,8 @@ def test_the_shipped_policy_knows_everyday_words(policy):
     terms = ["hammer", "tool", "saw", "chainsaw", "hacksaw", "mallet"]
     parents = parents_in(policy.build(terms))
     assert (parents["saw"], parents["hacksaw"], parents["hammer"]) == ("tool", "saw", "tool")
+    parents = parents_in(policy.build(["food", "seafood", "shellfish", "lobster", "bread"]))
+    assert (parents["lobster"], parents["shellfish"]) == ("shellfish", "seafood")
 
 
 @pytest.mark.parametrize(
@@ -109,7 +111,17 @@ def test_extend_adds_a_leaf_and_an_inner_term(run, tmp_path):
 
 def test_build_reads_standard_input_and_writes_a_file(run, tiny_policy, tmp_path, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"tea\n\ndrink\ntea\n")))
-    run("build", "-", "--root", "Drink", "--model", tiny_policy, "-o", tmp_path / "tree.json")
+    run(
+        "build",
+        "-",
+        "--root",
+        "Drink",
+        "--int8",
+        "--model",
+        tiny_policy,
+        "-o",
+        tmp_path / "tree.json",
+    )
     assert parents_in(raytaxo.read_taxonomy(tmp_path / "tree.json")) == {"tea": "drink"}
 
 

@@ -23,6 +23,7 @@ def add_policy_arguments(parser: argparse.ArgumentParser) -> None:
         "--model", metavar="URI", help="a policy's folder or MLflow URI (default: the shipped one)"
     )
     parser.add_argument("--language", help="en (the default) or zh; a --model brings its own")
+    parser.add_argument("--int8", action="store_true", help="8-bit arithmetic, for large inputs")
     add_corpus_arguments(parser)
 
 
@@ -36,7 +37,7 @@ def add_output_argument(parser: argparse.ArgumentParser) -> None:
 
 
 def load_policy(args: argparse.Namespace) -> "Policy":
-    policy = load(args.model, args.language or "en")
+    policy = load(args.model, args.language or "en", int8=args.int8)
     if args.language not in (None, language := policy.settings.language):
         raise InputError(f"The policy {args.model} is for {language}, not {args.language}.")
     return policy

@@ -12,6 +12,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.functional import linear, normalize
 
 from raytaxo.errors import ModelError
+from raytaxo.policy import int8
 from raytaxo.policy.settings import PolicySettings
 from raytaxo.policy.term_set import batches
 
@@ -25,7 +26,7 @@ class Adapted(nn.Module):
 
     def __init__(self, base: nn.Linear, rank: int) -> None:
         super().__init__()
-        self.base = base
+        self.base: nn.Module = base
         self.down = nn.Parameter(torch.randn(rank, base.in_features) / base.in_features**0.5)
         self.up = nn.Parameter(torch.zeros(base.out_features, rank))
         self.enabled = True
@@ -56,6 +57,13 @@ class Encoder(nn.Module):
         self.max_tokens: int = min(self.model.config.max_position_embeddings, 512) - 4
         self.batch_tokens = 16_384 if device.type == "cuda" else 2_048
         self._remembered: dict[str, Tensor] = {}
+
+    def use_int8(self) -> None:
+        """For inference only. Where int8 is not fast, nothing changes."""
+        for module in list(self.model.modules()) if int8.is_fast(self.device) else []:
+            for name, child in module.named_children():
+                if isinstance(child, nn.Linear) and not child.weight.requires_grad:
+                    setattr(module, name, int8.Int8Linear(child))
 
     def tokenize(self, texts: Sequence[str], limit: int) -> list[list[int]]:
         # No token is longer than 20 letters in practice, so a huge text costs no time.

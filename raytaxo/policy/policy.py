@@ -48,12 +48,16 @@ class Policy:
         return cls(network.to(place).eval(), {})
 
     @classmethod
-    def open(cls, folder: str | PathLike[str], device: str | None = None) -> Policy:
+    def open(
+        cls, folder: str | PathLike[str], device: str | None = None, *, int8: bool = False
+    ) -> Policy:
         settings, provenance, weights = read_policy(Path(folder))
         policy = cls.create(settings, 0, device)
         policy.provenance = provenance
         policy.network.lexicon = Lexicon.unpack(weights)
         policy.load_weights({n: w for n, w in weights.items() if not n.startswith(PREFIX)})
+        if int8:
+            policy.network.encoder.use_int8()
         return policy
 
     def save(self, folder: str | PathLike[str]) -> None:

@@ -32,10 +32,10 @@ def build(settings: ServingSettings) -> serve.Application:
     ).bind(
         settings,
         builder=_deployment(Builder, max_ongoing_requests=16, max_queued_requests=32).bind(
-            catalog, settings.poll_s, preload=["en"]
+            catalog, settings, preload=["en"]
         ),
         large_builder=_deployment(Builder, name="LargeBuilder", **large).bind(
-            catalog, settings.poll_s, preload=[]
+            catalog, settings, preload=[]
         ),
         miner=_deployment(Miner, **small).bind(),
         large_miner=_deployment(Miner, name="LargeMiner", **large).bind(),

@@ -16,7 +16,7 @@ from raytaxo.serving.lanes import returns_errors
 from raytaxo.serving.memory import limit_kernel_caches
 from raytaxo.serving.policies import Policies, Served
 from raytaxo.serving.schemas import ExtendBody, ModelInfo
-from raytaxo.serving.settings import Language
+from raytaxo.serving.settings import Language, ServingSettings
 from raytaxo.taxonomy import Taxonomy
 
 BATCH_SIZE = 8
@@ -26,12 +26,12 @@ class Builder:
     """Replies are JSON bytes, so the one HTTP replica has nothing to encode."""
 
     async def __init__(  # type: ignore[misc]
-        self, catalog: DeploymentHandle, poll_s: float, preload: Sequence[Language]
+        self, catalog: DeploymentHandle, settings: ServingSettings, preload: Sequence[Language]
     ) -> None:
         limit_kernel_caches()
         # A single thread computes, which leaves the event loop free to take requests.
         self._worker = ThreadPoolExecutor(1)
-        self._policies = Policies(catalog, poll_s)
+        self._policies = Policies(catalog, settings)
         tags: Any = ("model", "model_version")  # Ray's annotation admits only one
         self._terms = metrics.Counter("raytaxo_terms", "Terms in the taxonomies returned.", tags)
         for language in preload:

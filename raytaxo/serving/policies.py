@@ -16,7 +16,7 @@ from ray.serve.handle import DeploymentHandle
 from raytaxo.errors import ModelError, RaytaxoError
 from raytaxo.serving.catalog import Release
 from raytaxo.serving.schemas import ModelInfo
-from raytaxo.serving.settings import Language
+from raytaxo.serving.settings import Language, ServingSettings
 
 if TYPE_CHECKING:
     from raytaxo.policy.policy import Policy
@@ -31,12 +31,13 @@ class Served:
 
 
 class Policies:
-    def __init__(self, catalog: DeploymentHandle, poll_s: float) -> None:
+    def __init__(self, catalog: DeploymentHandle, settings: ServingSettings) -> None:
+        self._int8 = settings.int8
         self._catalog = catalog
         self._served: dict[Language, Served] = {}
         self._first_use: dict[Language, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._loader = ThreadPoolExecutor(1)  # transformers patches torch while it loads
-        self._following = asyncio.create_task(self._follow(poll_s))
+        self._following = asyncio.create_task(self._follow(settings.poll_s))
 
     async def get(self, language: Language) -> Served:
         if language not in self._served:
@@ -63,12 +64,13 @@ class Policies:
         if isinstance(release, RaytaxoError):
             raise release
         if release:
-            policy = await asyncio.wrap_future(self._loader.submit(open_release, release, language))
+            opened = self._loader.submit(open_release, release, language, self._int8)
+            policy = await asyncio.wrap_future(opened)
             self._served[language] = Served(policy, release.info)
             logger.info("Serving %s.", release.info)
 
 
-def open_release(release: Release, language: Language) -> Policy:
+def open_release(release: Release, language: Language, int8: bool = False) -> Policy:
     from raytaxo.policy.policy import Policy  # torch stays out of the replicas that need none
 
     name = f"{release.info.name} version {release.info.version}"
@@ -76,7 +78,7 @@ def open_release(release: Release, language: Language) -> Policy:
         for file, content in release.files.items():
             Path(folder, file).write_bytes(content)
         try:
-            policy = Policy.open(folder)
+            policy = Policy.open(folder, int8=int8)
         except ModelError as error:
             raise ModelError(" ".join(str(error).replace(folder, name).split())) from None
     if policy.settings.language != language:

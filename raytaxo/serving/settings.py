@@ -30,6 +30,9 @@ class ServingSettings(BaseModel):
         None, description="The entity classifier: a folder or MLflow URI. Unset: the shipped one."
     )
     zh_classifier: str | None = Field(None, description="The same, for Chinese.")
+    int8: bool = Field(
+        False, description="Build with 8-bit arithmetic, where the CPU is fast at it."
+    )
     poll_s: float = Field(10, gt=0, description="How often to look for a new champion.")
     timeout_s: float = Field(120, gt=0, description="How long a request may take, queue included.")
     large_timeout_s: float = Field(1800, gt=0, description="The same, for a large request.")

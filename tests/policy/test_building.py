@@ -7,6 +7,7 @@ import pytest
 import torch
 
 import raytaxo
+from raytaxo.policy import int8
 from raytaxo.policy.decoding import MAX_WHOLE
 from raytaxo.policy.policy import Policy
 from raytaxo.policy.request import MAX_TERMS, BuildRequest
@@ -65,6 +66,20 @@ def test_every_architecture_builds_saves_and_opens(tiny_encoder, tmp_path, optio
     assert_tree_over(policy.build(TERMS), TERMS)
     assert policy.build(TERMS, root="cat").roots == ["cat"]
     assert policy.build(["one"]).roots == ["one"]
+
+
+@pytest.mark.skipif(not int8.is_fast(torch.device("cpu")), reason="the CPU has no VNNI")
+@pytest.mark.parametrize("precision", ["float32", "bfloat16"])
+def test_int8_reads_nearly_the_same_and_saves_the_same_policy(tiny_encoder, tmp_path, precision):
+    Policy.create(PolicySettings(encoder=tiny_encoder, precision=precision), 0).save(tmp_path)
+    exact, rough = (Policy.open(tmp_path, "cpu", int8=on) for on in (False, True))
+    with torch.inference_mode():
+        apart = (exact.network.encoder.embed(TERMS) - rough.network.encoder.embed(TERMS)).norm(
+            dim=1
+        )
+    assert 0 < apart.max() < 0.02
+    assert_tree_over(rough.build(TERMS), TERMS)
+    assert rough.weights().keys() == exact.weights().keys()
 
 
 def test_a_batch_gives_the_trees_that_single_requests_give(policy):
