@@ -1,6 +1,6 @@
 """Speed of the list policy beside a pair encoder of the same size, and how building scales.
 
-    python benchmarks/speed.py peers GOLD [--trees 12]
+    python benchmarks/speed.py peers GOLD [--trees 32]
     python benchmarks/speed.py size TERMS [--sizes 1000 10000]
     python benchmarks/speed.py start TERMS
 
@@ -32,6 +32,7 @@ def seconds(work: Callable[[], object]) -> float:
 def peers(args: argparse.Namespace) -> None:
     """No term is cached: each policy meets each tree's terms for the first time."""
     trees = random.Random(0).sample(read_gold_trees([args.path]), args.trees)
+    few = trees[:8]  # the pair encoder trains on a tree for five seconds
     settings = raytaxo.load(args.model).settings
     settings = settings.model_copy(update={"encoder": args.encoder or settings.encoder})
     as_pairs = {"architecture": "pair", "state_dim": 0, "decoder": "arborescence"}
@@ -40,10 +41,10 @@ def peers(args: argparse.Namespace) -> None:
         policy = Policy.create(each, seed=0)
         policy.build(["warm", "up"])
         building = seconds(partial(policy.build_many, [tree.request() for tree in trees]))
-        training = seconds(partial(backward, policy, trees, "warm_start", ObjectiveSettings()))
-        taken.append((building, training))
+        training = seconds(partial(backward, policy, few, "warm_start", ObjectiveSettings()))
+        taken.append((building / len(trees), training / len(few)))
     for job, ours, theirs in zip(("building", "training"), *taken, strict=True):
-        rates = f"list {len(trees) / ours:.2f}, pair {len(trees) / theirs:.3f} trees/s"
+        rates = f"list {1 / ours:.2f}, pair {1 / theirs:.3f} trees/s"
         print(f"{job}: {rates}; {theirs / ours:.1f} times as fast")
 
 
@@ -81,7 +82,7 @@ def main() -> None:
     parser.add_argument("path", type=Path)
     parser.add_argument("--model")
     parser.add_argument("--encoder", help="for peers: another encoder than the policy's")
-    parser.add_argument("--trees", type=int, default=12)
+    parser.add_argument("--trees", type=int, default=32)
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10000])
     args = parser.parse_args()
     jobs[args.job](args)
