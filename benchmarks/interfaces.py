@@ -63,32 +63,36 @@ def jobs(policy: Policy, source: Taxonomy, corpus: str, size: int, seed: int) ->
     yield Job(
         f"Build {size:,} terms",
         partial(policy.build, labels),
-        "build labels.txt",
+        "build labels.txt -o",
         "taxonomies",
         {"terms": labels},
     )
     yield Job(
         f"Extend {size:,} terms by {len(terms)}",
         partial(policy.extend, known, terms),
-        "extend known.json new.txt",
+        "extend known.json new.txt -o",
         "taxonomies/extend",
         {"taxonomy": known.to_dict(), "terms": terms},
     )
     kilobytes = f"{len(text) // 1000:,} kB"
     yield Job(
-        f"Mine {kilobytes}", partial(raytaxo.mine, [text]), "mine text.txt", "mine", {"text": text}
+        f"Mine {kilobytes}",
+        partial(raytaxo.mine, [text]),
+        "mine text.txt -o",
+        "mine",
+        {"text": text},
     )
     yield Job(
         f"Build from {kilobytes} of text",
         build_from_text,
-        "build --corpus text.txt",
+        "build --corpus text.txt -o",
         "taxonomies",
         {"text": text},
     )
     yield Job(
         f"Classify {len(terms)} entities by {size // 5} concepts",
         partial(raytaxo.classify, terms, files["concepts"]),
-        "classify new.txt concepts.txt",
+        "classify new.txt concepts.txt -o",
         "classify",
         {"entities": terms, "concepts": files["concepts"]},
     )
@@ -129,13 +133,13 @@ def main() -> None:
             job.call()
         for size in (SMALL, args.large):
             for job in draw(size, 1):
-                command = [sys.executable, "-m", "raytaxo", *job.command.split(), "-o", "out.json"]
+                command = [sys.executable, "-m", "raytaxo", *job.command.split(), "out.json"]
                 run = partial(subprocess.run, command, check=True, capture_output=True)
                 rows.append((job, seconds(job.call), seconds(run)))
         with server(None) as (url, _):
             wait_for(url)
             # Over 120 terms go to other replicas, which start on demand.
-            for job in [*draw(SMALL, 0), *draw(130, 0)]:
+            for job in [*draw(SMALL, 0), *draw(300, 0)]:
                 post(url, job)
             print("| Job | Library | Command line | HTTP |")
             for job, *local in rows:
