@@ -22,7 +22,8 @@ python scripts/blend_policies.py "$work/warm" "$work/everyday" 0.75 "$work/blend
 
 train "start_from=$work/blend" "${clean[@]}" "data.train=$common" seed=3 data.file_share=0.15 \
     data.max_terms=40 data.hints.definitions=0.1 data.hints.corpus=0.05 warm_start.steps=0 \
-    reinforce.head_rate=2e-3 "output=$shipped/en"
+    objective.end_to_end=true reinforce.encoder_rate=5e-5 reinforce.head_rate=1e-4 \
+    "output=$shipped/en"
 
 lemmas=$data/chinese/open_wordnet.tab
 python scripts/split_chinese_wordnet.py "$lemmas" "$work/chinese"
