@@ -48,7 +48,7 @@ class Encoder(nn.Module):
             settings.encoder, torch.bfloat16 if frozen and self.in_bfloat16 else torch.float32
         )
         if self.in_bfloat16 and device.type == "cpu":
-            self.model.set_attn_implementation("eager")  # a third of the fused kernel's time there
+            self.model.set_attn_implementation("eager")  # the fused kernel is slower there
         self.model.pooler = None
         self.model.requires_grad_(not frozen)
         self._adapters = _adapt(self.model, settings.lora_rank) if frozen else []

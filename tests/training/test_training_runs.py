@@ -26,8 +26,9 @@ def test_one_actor_makes_the_same_updates_as_two(reference, task, tmp_path):
     assert_same_policy(folder, tmp_path, config)
 
 
-def test_reinforce_alone_raises_the_reward(cluster, task):
+def test_reinforce_alone_raises_the_reward_and_refits_the_confidences(cluster, task, tmp_path):
     alone = {
+        "output": str(tmp_path),
         "warm_start.steps": 0,
         "reinforce.steps": 30,
         "objective.end_to_end": True,
@@ -38,6 +39,7 @@ def test_reinforce_alone_raises_the_reward(cluster, task):
     }
     rewards = values(train(options.configure(task | alone)).run_id, "reinforce/reward")
     assert mean(rewards[-5:]) > mean(rewards[:3]) + 0.2
+    assert raytaxo.load(tmp_path).network.temperatures.tolist() != [1, 1]
 
 
 def test_a_checkpoint_goes_on_in_a_new_run_when_its_store_is_gone(
