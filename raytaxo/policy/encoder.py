@@ -60,10 +60,10 @@ class Encoder(nn.Module):
 
     def use_int8(self) -> None:
         """For inference only. Where int8 is not fast, nothing changes."""
-        for module in list(self.model.modules()) if int8.is_fast(self.device) else []:
-            for name, child in module.named_children():
-                if isinstance(child, nn.Linear) and not child.weight.requires_grad:
-                    setattr(module, name, int8.Int8Linear(child))
+        if int8.is_fast(self.device):
+            for adapter in self._adapters:
+                if isinstance(adapter.base, nn.Linear):
+                    adapter.base = int8.Int8Linear(adapter.base)
 
     def tokenize(self, texts: Sequence[str], limit: int) -> list[list[int]]:
         # No token is longer than 20 letters in practice, so a huge text costs no time.

@@ -94,7 +94,8 @@ def load_dataset(settings: DataSettings, language: str, lexicon: Lexicon | None 
     if wordnet and settings.wordnet:
         named = wordnet.kinds_and_names().without(left_out)
         weighted += _wordnet_sources(wordnet, named, left_out, settings)
-        lexicon = Lexicon.of(named.names, named.parents)
+        if settings.hints.lexicon:
+            lexicon = Lexicon.of(named.names, named.parents)
     weighted = [(share, source) for share, source in weighted if len(source)]
     if not weighted:
         raise InputError(
