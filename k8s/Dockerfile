@@ -1,11 +1,10 @@
 # From the repository's root:
 #   docker build -f k8s/Dockerfile -t raytaxo:0.1.0 .
 #   docker build -f k8s/Dockerfile -t raytaxo:0.1.0-gpu --build-arg TORCH_INDEX= .
-FROM python:3.11-slim-bookworm
+FROM python:3.14-slim-trixie
 
 # Empty: pip's default index, whose torch brings CUDA.
 ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
-ARG TORCH_VERSION=2.13.0
 # KubeRay must be told the same version: see components/cluster/cluster.yaml.
 ARG RAY_VERSION=2.61.0
 
@@ -13,7 +12,7 @@ ENV PIP_NO_CACHE_DIR=1 \
     RAY_USAGE_STATS_ENABLED=0 \
     MLFLOW_DISABLE_TELEMETRY=true
 
-RUN pip install "torch==${TORCH_VERSION}" ${TORCH_INDEX:+--index-url "$TORCH_INDEX"}
+RUN pip install torch ${TORCH_INDEX:+--index-url "$TORCH_INDEX"}
 
 COPY pyproject.toml README.md /src/
 COPY raytaxo /src/raytaxo

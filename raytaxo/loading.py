@@ -1,7 +1,5 @@
 """Finds the policy that a user names."""
 
-from __future__ import annotations
-
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING

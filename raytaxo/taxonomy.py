@@ -1,7 +1,5 @@
 """The taxonomy data type: a directed acyclic graph of concepts."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy

@@ -36,7 +36,7 @@ def add_output_argument(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def load_policy(args: argparse.Namespace) -> "Policy":
+def load_policy(args: argparse.Namespace) -> Policy:
     policy = load(args.model, args.language or "en", int8=args.int8)
     if args.language not in (None, language := policy.settings.language):
         raise InputError(f"The policy {args.model} is for {language}, not {args.language}.")
@@ -78,7 +78,7 @@ def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
             bar.stop()
 
 
-def deliver(tree: "Taxonomy", output: str | None) -> None:
+def deliver(tree: Taxonomy, output: str | None) -> None:
     from raytaxo.formats.terminal import draw
 
     if output:

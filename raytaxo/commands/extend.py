@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> None:
         print("Nothing was saved: -o FILE writes the extended taxonomy.", file=sys.stderr)
 
 
-def _report(before: "Taxonomy", after: "Taxonomy") -> None:
+def _report(before: Taxonomy, after: Taxonomy) -> None:
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text

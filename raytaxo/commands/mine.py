@@ -22,7 +22,7 @@ def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
     _add_reading_arguments(group)
 
 
-def corpus_evidence(args: argparse.Namespace, language: str) -> "Evidence | None":
+def corpus_evidence(args: argparse.Namespace, language: str) -> Evidence | None:
     """The evidence in `--corpus`, or None without that option."""
     return _mine(args.corpus, args, language) if args.corpus else None
 
@@ -52,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shown.add_argument("--top", type=int, metavar="N", help="only the N best pairs")
 
 
-def _add_reading_arguments(group: "argparse._ArgumentGroup") -> None:
+def _add_reading_arguments(group: argparse._ArgumentGroup) -> None:
     group.add_argument("--column", help="the CSV or TSV column, or JSON field, that holds the text")
     group.add_argument(
         "--patterns", action="append", default=[], metavar="FILE", help="patterns of your own"
@@ -66,7 +66,7 @@ def _add_reading_arguments(group: "argparse._ArgumentGroup") -> None:
     )
 
 
-def _mine(paths: Sequence[str], args: argparse.Namespace, language: str) -> "Evidence":
+def _mine(paths: Sequence[str], args: argparse.Namespace, language: str) -> Evidence:
     from raytaxo.mining import mine, mine_paths
 
     if list(paths) == ["-"]:
@@ -111,7 +111,7 @@ def _refuse_if_among(output: Path, paths: Sequence[str]) -> None:
         raise InputError(f"{output} is part of the corpus; choose another output file")
 
 
-def _ranked(evidence: "Evidence", args: argparse.Namespace) -> list[tuple[str, str, float]]:
+def _ranked(evidence: Evidence, args: argparse.Namespace) -> list[tuple[str, str, float]]:
     options = {"top": len(evidence), "threshold": args.threshold or 0.0, "rank": args.rank}
     if args.hypernyms:
         found = evidence.hypernyms(args.hypernyms, args.score, **options)

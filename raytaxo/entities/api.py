@@ -1,7 +1,5 @@
 """`raytaxo.classify`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import cache
 from os import PathLike

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-Stage = Literal["seeds", "patterns", "classifier", "rules", "resemblance"]
+type Stage = Literal["seeds", "patterns", "classifier", "rules", "resemblance"]
 
 SURE = 0.9  # a claim below this is put to the classifier
 

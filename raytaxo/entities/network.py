@@ -32,7 +32,7 @@ class Reading:
     lengths: np.ndarray
     vectors: Tensor
 
-    def __add__(self, other: "Reading") -> "Reading":
+    def __add__(self, other: Reading) -> Reading:
         return Reading(
             torch.cat([self.states, other.states]),
             torch.cat([self.tokens, other.tokens]),

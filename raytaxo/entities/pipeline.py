@@ -23,7 +23,7 @@ from raytaxo.entities.suffixes import Suffixes
 from raytaxo.errors import InputError
 from raytaxo.taxonomy import Concept, Taxonomy
 
-PhaseProgress = Callable[[str, int, int], None]
+type PhaseProgress = Callable[[str, int, int], None]
 """Called with the name of a phase, its work done and its work in all."""
 
 

@@ -1,7 +1,5 @@
 """A checked request to classify. Checking needs no torch, so a refusal is quick."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
@@ -20,7 +18,7 @@ if TYPE_CHECKING:
 MAX_CONCEPTS = 10_000
 MAX_SEEDS = 500_000
 
-Seeds = Taxonomy | str | PathLike[str] | Iterable[tuple[str, str]]
+type Seeds = Taxonomy | str | PathLike[str] | Iterable[tuple[str, str]]
 """A taxonomy, its file, or (child, parent) pairs."""
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _MENTION_DOUBT = 0.3  # the chance that one sentence was misread
 
 
-def training_lexicon(seeds: Sequence[tuple[str, str]], corpus: "Evidence | None") -> Lexicon:
+def training_lexicon(seeds: Sequence[tuple[str, str]], corpus: Evidence | None) -> Lexicon:
     """The given and the mined pairs together, spelled as the encoder reads them."""
     mined = [] if corpus is None else [(pair.hyponym, pair.hypernym) for pair in corpus.pairs]
     return Lexicon.of_pairs((fold(child), fold(parent)) for child, parent in [*seeds, *mined])
@@ -32,7 +32,7 @@ def known_concepts(
     return known
 
 
-def mined_concepts(corpus: "Evidence | None", concepts: Sequence[str]) -> dict[str, set[str]]:
+def mined_concepts(corpus: Evidence | None, concepts: Sequence[str]) -> dict[str, set[str]]:
     """By key, each mined term with the listed concepts that its hypernyms are or end in."""
     listed = {key(concept) for concept in concepts}
     mined: dict[str, set[str]] = {}
@@ -51,7 +51,7 @@ def seed_claims(terms: Sequence[str], concepts: int, known: dict[str, set[str]])
     ]
 
 
-def pattern_claims(terms: Sequence[str], concepts: int, corpus: "Evidence") -> list[Claim]:
+def pattern_claims(terms: Sequence[str], concepts: int, corpus: Evidence) -> list[Claim]:
     return [
         Claim(link.child, link.parent, "patterns", 1 - _MENTION_DOUBT**link.count, link.sentences)
         for link in corpus.links(terms)

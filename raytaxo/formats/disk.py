@@ -13,7 +13,7 @@ from raytaxo.formats.terms import parse_terms
 from raytaxo.formats.text import MAX_BYTES
 from raytaxo.taxonomy import Taxonomy
 
-StrPath = str | os.PathLike[str]
+type StrPath = str | os.PathLike[str]
 
 
 def read_taxonomy(path: StrPath, *, format: str | None = None) -> Taxonomy:

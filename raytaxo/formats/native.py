@@ -37,6 +37,6 @@ def _taxonomy(document: Any) -> Taxonomy:
     try:
         edges = [{"child": c, "parent": p} for p, c in document["relation_list"] if p != c]
         concepts = [{"id": term} for term in document.get("entity_list", [])]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError('"relation_list" must be a list of [parent, child] pairs.') from None
     return Taxonomy.from_dict({"concepts": concepts, "edges": edges})

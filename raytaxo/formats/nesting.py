@@ -15,7 +15,7 @@ class Place:
     """A label at one place in the hierarchy. Its id is empty until given or settled."""
 
     label: str
-    above: "Place | None"
+    above: Place | None
     id: str = ""
 
     def path(self) -> list[str]:

@@ -40,7 +40,7 @@ class Changes:
     unlinked: list[Edge]
 
     @classmethod
-    def between(cls, before: Taxonomy, after: Taxonomy) -> "Changes":
+    def between(cls, before: Taxonomy, after: Taxonomy) -> Changes:
         old, new = before.concepts, after.concepts
         old_links = {(edge.child, edge.parent) for edge in before.edges}
         new_links = {(edge.child, edge.parent) for edge in after.edges}

@@ -7,7 +7,7 @@ from raytaxo.formats.tables.grid import split_text, split_workbook
 from raytaxo.formats.tables.headings import HEADER_WITHIN, role_of
 from raytaxo.formats.text import decode, load_json, split_lines
 
-Pairs = list[tuple[str, str | None]]
+type Pairs = list[tuple[str, str | None]]
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 _OTHER_SHEETS = (".xls", ".ods", ".numbers")

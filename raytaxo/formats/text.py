@@ -53,7 +53,7 @@ def load_json(text: str, first_line: int = 1) -> Any:
     except json.JSONDecodeError as error:
         line = error.lineno + first_line - 1
         raise InputError(f"Line {line} is not valid JSON: {error.msg}.") from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise InputError("The JSON is nested too deeply, or has too long a number.") from None
 
 

@@ -118,7 +118,7 @@ class Evidence:
         key = term_key(term)
         return self.definitions.get(key) or self.definitions.get(lookalike_plural(key))
 
-    def update(self, other: "Evidence") -> None:
+    def update(self, other: Evidence) -> None:
         """Add the other's pairs and definitions to this one."""
         if other.language != self.language:
             raise InputError(f"cannot merge {other.language!r} evidence with {self.language!r}")
@@ -127,7 +127,7 @@ class Evidence:
         for key, sentence in other.definitions.items():
             self.definitions.setdefault(key, sentence)
 
-    def merge(self, *others: "Evidence") -> "Evidence":
+    def merge(self, *others: Evidence) -> Evidence:
         """New evidence, as if this corpus and the others had been mined as one."""
         merged = Evidence(self.language)
         for part in (self, *others):
@@ -160,7 +160,7 @@ class Evidence:
             links = _with_common_root(links, root)
         return sorted(links, key=lambda link: link[:2])
 
-    def scores(self, rank: int = DEFAULT_RANK) -> "Scores":
+    def scores(self, rank: int = DEFAULT_RANK) -> Scores:
         from raytaxo.mining.scores import Scores
 
         if rank not in self._scores:
@@ -232,7 +232,7 @@ class Evidence:
         storage.save(self, path)
 
     @staticmethod
-    def load(path: str | os.PathLike[str], language: str = "en") -> "Evidence":
+    def load(path: str | os.PathLike[str], language: str = "en") -> Evidence:
         """Read saved evidence, or a counts file, whose terms are taken to be in `language`."""
         from raytaxo.mining import storage
 

@@ -34,7 +34,7 @@ class Grammar(Protocol):
     def is_promising(self, words: Sequence[str], match: Match) -> bool: ...
 
     def read(
-        self, nlp: "Language", clauses: Sequence[tuple[list[str], list[Match]]]
+        self, nlp: Language, clauses: Sequence[tuple[list[str], list[Match]]]
     ) -> Iterator[list[tuple[str, str, Match]]]: ...
 
 

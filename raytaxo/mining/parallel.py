@@ -23,7 +23,7 @@ _BATCHES_PER_CPU = 16
 
 def mine_on_ray(
     batches: Iterable[list[Passage]], recipe: Recipe, workers: int | None
-) -> Generator[Evidence, None, None]:
+) -> Generator[Evidence]:
     """The evidence of each batch, in the order of the batches."""
     remaining = iter(batches)
     with connect():

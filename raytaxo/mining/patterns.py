@@ -20,8 +20,8 @@ MAX_WORDINGS = 10_000
 # How many words (in Chinese, characters) may lie between the parts of one cue.
 _REACH_BACK, _REACH_AHEAD = 6, 80
 
-Wording = tuple[str, ...]
-Splitter = Callable[[str], list[str]]
+type Wording = tuple[str, ...]
+type Splitter = Callable[[str], list[str]]
 
 _PLACEHOLDER = re.compile(r"_*(HYPONYM|HYPERNYM)_*")
 _BETWEEN_CHARACTERS = re.compile(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
@@ -97,7 +97,7 @@ def _wordings(text: str, split: Splitter) -> tuple[Wording, ...]:
 
 @dataclass
 class _Node:
-    next: dict[str, "_Node"] = field(default_factory=dict)
+    next: dict[str, _Node] = field(default_factory=dict)
     patterns: list[Pattern] = field(default_factory=list)
 
 

@@ -26,7 +26,7 @@ _UNUSED = ["parser", "senter", "ner", "lemmatizer", "attribute_ruler"]
 log = logging.getLogger(__name__)
 
 
-def load_pipeline(language: str, name: str | None = None) -> "Language":
+def load_pipeline(language: str, name: str | None = None) -> Language:
     """The language's own pipeline, or the installed package or folder called `name`."""
     import spacy
 
@@ -53,7 +53,7 @@ def pipeline_source(name: str) -> str | Path:
     return _cached(name) if name in DEFAULT_PIPELINES.values() and not is_package(name) else name
 
 
-def _use_numpy_blas(nlp: "Language") -> None:
+def _use_numpy_blas(nlp: Language) -> None:
     """Matrix products are most of the tagger's time, and NumPy's beat those of spaCy's BLIS."""
     from thinc.api import Model, NumpyOps
 
@@ -64,7 +64,7 @@ def _use_numpy_blas(nlp: "Language") -> None:
                 layer.ops = ops
 
 
-def _drop_unread_attributes(nlp: "Language") -> None:
+def _drop_unread_attributes(nlp: Language) -> None:
     """Every new word is otherwise tested for being a URL, an address, a number and more."""
     from spacy.attrs import IDS
 

@@ -12,7 +12,7 @@ from raytaxo.mining.evidence import Evidence
 from raytaxo.mining.extraction import Passage, Recipe, check_language, miner_for
 from raytaxo.mining.patterns import pattern_lines
 
-PathLike = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 # Below this size, starting Ray and a pipeline in each worker costs about what it saves.
 RAY_THRESHOLD = 30_000_000

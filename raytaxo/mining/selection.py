@@ -26,7 +26,7 @@ _SENTENCES_READ = 30_000
 # A class opens a branch of its own when it has this share of the weight of the largest.
 _BRANCH_SHARE = 0.08
 
-Support = dict[str, dict[str, float]]
+type Support = dict[str, dict[str, float]]
 
 
 def select_terms(

@@ -157,7 +157,7 @@ def _read_counts(path: Path, language: str) -> Evidence:
             )
             if not (hyponym and hypernym and 0 <= count < 1 << 63):
                 raise ValueError
-        except (IndexError, ValueError):
+        except IndexError, ValueError:
             raise InputError(
                 f"{path}, line {number}: expected a hyponym, a hypernym and a whole number"
             ) from None

@@ -32,7 +32,7 @@ def open_text(path: Path) -> Iterator[IO[str]]:
         raise InputError(f"cannot read {path}: {reason}") from error
 
 
-def table_rows(path: Path) -> Generator[tuple[int, list[str]], None, None]:
+def table_rows(path: Path) -> Generator[tuple[int, list[str]]]:
     """The rows of a table with their line numbers, without empty rows or a title above them."""
     csv.field_size_limit(1 << 30)
     with open_text(path) as file:

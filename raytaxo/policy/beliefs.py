@@ -56,7 +56,7 @@ class Beliefs:
     ancestors: Tensor
 
     @classmethod
-    def of(cls, scores: Scores, temperatures: Tensor) -> "Beliefs":
+    def of(cls, scores: Scores, temperatures: Tensor) -> Beliefs:
         """`temperatures` holds one for roots and one for edges."""
         roots = scores.root_log_probabilities(temperatures[0]).exp()
         count = _LIKELY_ROOTS if bool((scores.given_root < 0).any()) else 1

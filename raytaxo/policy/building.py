@@ -26,7 +26,7 @@ class Subject:
         self,
         concepts: Sequence[Concept],
         root: int | None,
-        corpus: "Evidence | None",
+        corpus: Evidence | None,
         lexicon: Lexicon,
     ) -> None:
         self.concepts = concepts

@@ -1,7 +1,5 @@
 """A gold taxonomy as a request and its right answer."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -19,7 +17,7 @@ from raytaxo.taxonomy import Concept, Edge, Taxonomy
 if TYPE_CHECKING:
     from raytaxo.mining import Evidence
 
-Glossary = Mapping[str, str | None]
+type Glossary = Mapping[str, str | None]
 
 
 class GoldTree:

@@ -23,7 +23,7 @@ PARENTHOOD_BONUS = 0.08
 SECOND_ROUND_WEIGHT = 0.7
 CANDIDATES = 6
 
-Chances = list[dict[int, float]]
+type Chances = list[dict[int, float]]
 
 
 def decode_large(network: Network, terms: TermSet, progress: Progress | None) -> Placement:

@@ -9,7 +9,7 @@ from torch import Tensor
 from raytaxo.policy.term_set import TermSet
 from raytaxo.policy.words import PhraseIndex, words
 
-Progress = Callable[[int, int], None]
+type Progress = Callable[[int, int], None]
 """Called with the work done and the work in all."""
 
 

@@ -1,7 +1,5 @@
 """The policy as its users meet it: terms in, taxonomy out."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike

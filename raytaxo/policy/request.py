@@ -1,7 +1,5 @@
 """A checked request for a tree. Checking needs no torch, so a refusal is quick."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches

@@ -8,7 +8,7 @@ from torch import Tensor
 from raytaxo.policy.beliefs import IMPOSSIBLE
 from raytaxo.policy.episode import Episodes
 
-ActionScorer = Callable[[Episodes], Tensor]
+type ActionScorer = Callable[[Episodes], Tensor]
 
 
 def choose(logits: Tensor, draws: Tensor | None) -> tuple[Tensor, Tensor, Tensor]:

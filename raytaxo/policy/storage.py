@@ -3,7 +3,7 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import safetensors.torch
 import torch
@@ -16,8 +16,6 @@ from raytaxo.policy.settings import PolicySettings
 
 FORMAT_VERSION = 1
 MANIFEST, WEIGHTS = "policy.json", "weights.safetensors"
-
-Settings = TypeVar("Settings", bound=BaseModel)
 
 
 def write_policy(
@@ -58,7 +56,7 @@ def write_model(
         manifest_file.write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
 
 
-def read_model(
+def read_model[Settings: BaseModel](
     folder: Path, noun: str, kind: type[Settings]
 ) -> tuple[Settings, dict[str, Any], dict[str, Tensor]]:
     described = f"{noun}.json"

@@ -1,11 +1,9 @@
 """What the network reads: terms by index, and all that is known about them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -31,9 +29,6 @@ class Recollection(NamedTuple):
     exact: bool
 
 
-Link = TypeVar("Link", Mention, Recollection)
-
-
 @dataclass
 class TermSet:
     """Terms and definitions are folded. `known` maps a term of a starting tree to its parents."""
@@ -52,7 +47,9 @@ class TermSet:
     def subset(self, indices: Sequence[int]) -> TermSet:
         new = {old: position for position, old in enumerate(indices)}
 
-        def among(links: dict[int, list[Link]]) -> dict[int, list[Link]]:
+        def among[Link: (Mention, Recollection)](
+            links: dict[int, list[Link]],
+        ) -> dict[int, list[Link]]:
             return {
                 new[i]: [m._replace(parent=new[m.parent]) for m in found if m.parent in new]
                 for i in indices

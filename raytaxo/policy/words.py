@@ -11,7 +11,7 @@ _WORD = re.compile(rf"[{HAN}]|[^\W_{HAN}]+")
 _PLURAL = re.compile(r"(?<=\w\w)(?:(?<=ss|sh|ch)es|(?<=x)es|(?<![sui])s)$")
 _LONGEST_PHRASE = 8
 
-Words = tuple[str, ...]
+type Words = tuple[str, ...]
 
 
 def fold(term: str) -> str:

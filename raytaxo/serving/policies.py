@@ -1,7 +1,5 @@
 """A replica's loaded policies, which follow the catalog without holding up a request."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 from collections import defaultdict

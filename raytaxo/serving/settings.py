@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-Language = Literal["en", "zh"]
+type Language = Literal["en", "zh"]
 
 MAX_BODY_BYTES = 32 * 2**20
 MAX_TEXT_CHARACTERS = 5_000_000

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,8 +13,6 @@ from raytaxo.training import objective
 from raytaxo.training.config import PhaseName
 from raytaxo.training.example import Example
 from raytaxo.training.flat import flatten, trainable, unflatten
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -65,7 +63,7 @@ class RolloutActor:
         objective.calibrate(self.policy, examples)
         return flatten(self.policy.weights().values())
 
-    def apply(
+    def apply[Result](
         self, weights: Weights, items: list[Any], function: Callable[[Policy, list[Any]], Result]
     ) -> Result:
         self._take(weights)

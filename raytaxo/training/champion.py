@@ -41,7 +41,7 @@ def _default_name(config: TrainConfig, language: str, general: bool) -> str:
     return f"{registry.general_name(language)}-" + re.sub(r"\W+", "-", stem)[:60]
 
 
-def _version_of_run(client: "MlflowClient", name: str, run_id: str) -> ModelVersion:
+def _version_of_run(client: MlflowClient, name: str, run_id: str) -> ModelVersion:
     from mlflow import MlflowException
 
     try:
@@ -55,7 +55,7 @@ def _version_of_run(client: "MlflowClient", name: str, run_id: str) -> ModelVers
     return ModelVersion(name, str(version.version))
 
 
-def _challenge(client: "MlflowClient", version: ModelVersion, language: str) -> None:
+def _challenge(client: MlflowClient, version: ModelVersion, language: str) -> None:
     dev = champion_dev(language)
     score = evaluate(Policy.open(registry.download(version.uri)), dev)["mean_f1"]
     client.set_model_version_tag(version.name, version.version, "champion_dev_f1", f"{score:.2f}")

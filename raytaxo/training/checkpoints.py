@@ -43,7 +43,7 @@ class Checkpoint:
         return safetensors.torch.save(tensors | self.moments)
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Checkpoint":
+    def from_bytes(cls, data: bytes) -> Checkpoint:
         tensors = safetensors.torch.load(data)
         record = json.loads(tensors.pop("record").numpy().tobytes())
         if record.pop("format_version") > FORMAT_VERSION:

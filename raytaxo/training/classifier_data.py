@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _LABELS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
 
-def load_examples(config: "ClassifierConfig") -> Examples:
+def load_examples(config: ClassifierConfig) -> Examples:
     """Labelled pairs, or seeds and a corpus, or else WordNet."""
     from raytaxo.entities.request import seed_pairs
     from raytaxo.entities.seeds import training_lexicon

@@ -9,7 +9,7 @@ from raytaxo.policy.settings import PolicySettings
 from raytaxo.training.data import DataSettings
 from raytaxo.training.objective import ObjectiveSettings
 
-PhaseName = Literal["warm_start", "reinforce"]
+type PhaseName = Literal["warm_start", "reinforce"]
 
 # A registered name must survive being part of a `models:/` URI.
 _NAME = r"^\w[\w.-]{0,99}$"

@@ -50,7 +50,7 @@ class Example:
             (Edge(term, self.terms[parent]) for term, parent in edges if parent >= 0),
         )
 
-    def subset(self, kept: list[int]) -> "Example":
+    def subset(self, kept: list[int]) -> Example:
         """These terms in this order, each under its nearest kept ancestor. The root must stay."""
         position = {old: new for new, old in enumerate(kept)}
         hints = self.term_set().subset(kept)

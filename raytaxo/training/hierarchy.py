@@ -24,7 +24,7 @@ class Hierarchy:
         self._below: dict[int, tuple[np.ndarray, np.ndarray]] = {}
 
     @classmethod
-    def of(cls, taxonomy: Taxonomy) -> "Hierarchy":
+    def of(cls, taxonomy: Taxonomy) -> Hierarchy:
         position = {concept: i for i, concept in enumerate(taxonomy.concepts)}
         parents: list[list[int]] = [[] for _ in position]
         for edge in taxonomy.edges:
@@ -36,7 +36,7 @@ class Hierarchy:
             [fold(concept.definition or "") for concept in concepts],
         )
 
-    def without(self, terms: set[str]) -> "Hierarchy":
+    def without(self, terms: set[str]) -> Hierarchy:
         """A node that goes by one of the terms loses its synonyms too, or they would stand in."""
 
         def remaining(names: dict[str, int]) -> dict[str, int]:

@@ -21,7 +21,7 @@ from raytaxo.training.results import Outcome
 from raytaxo.training.rollouts import Rollouts
 from raytaxo.training.tracking import PARENT_TAG, Tracker, create_run, has_run
 
-Listener = Callable[[int, Mapping[str, float]], None]
+type Listener = Callable[[int, Mapping[str, float]], None]
 
 
 def train(

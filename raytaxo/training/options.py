@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar, get_origin
+from typing import Any, get_origin
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -17,10 +17,9 @@ from raytaxo.training.config import TrainConfig
 
 PRESETS = Path(__file__).with_name("presets")
 
-Options = dict[str, Any]
+type Options = dict[str, Any]
 """Settings by dotted key, such as {"warm_start.steps": 100}."""
 
-Model = TypeVar("Model", bound=BaseModel)
 
 _OVERRIDE = re.compile(r"([\w.-]+)=(.*)", re.DOTALL)
 
@@ -68,7 +67,7 @@ def configure(options: Options) -> TrainConfig:
     return config
 
 
-def validated(model: type[Model], values: Mapping[str, Any]) -> Model:
+def validated[Model: BaseModel](model: type[Model], values: Mapping[str, Any]) -> Model:
     try:
         return model.model_validate(values)
     except ValidationError as error:

@@ -1,7 +1,5 @@
 """The MLflow store: MLFLOW_TRACKING_URI, or else SQLite in the user's folder."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager

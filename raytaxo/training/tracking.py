@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from raytaxo.training import store
 from raytaxo.training.config import TrackingSettings
@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 PARENT_TAG = "mlflow.parentRunId"
 LARGEST_BATCH = 1000  # MLflow's limit
 SECONDS_BETWEEN_BATCHES = 3
-
-Result = TypeVar("Result")
 
 
 class Point(NamedTuple):
@@ -56,7 +54,7 @@ def has_run(experiment: str, run_id: str) -> bool:
         return bool(find_runs(client, experiment, f"attributes.run_id = '{run_id}'"))
 
 
-def find_runs(client: "MlflowClient", experiment: str, condition: str) -> list["Run"]:
+def find_runs(client: MlflowClient, experiment: str, condition: str) -> list[Run]:
     """Newest first."""
     found = client.get_experiment_by_name(experiment)
     return client.search_runs([found.experiment_id], condition, max_results=50_000) if found else []
@@ -111,7 +109,7 @@ class Tracker:
     def upload(self, folder: Path) -> None:
         self.patiently("store artifacts", lambda c: c.log_artifacts(self.run_id, str(folder)))
 
-    def patiently(self, purpose: str, action: Callable[["MlflowClient"], Result]) -> Result:
+    def patiently[Result](self, purpose: str, action: Callable[[MlflowClient], Result]) -> Result:
         """Repeat `action`, which must be safe to repeat, while the server does not answer."""
         deadline = time.monotonic() + self._patience
         while True:
@@ -132,7 +130,7 @@ class Tracker:
         while not self._stopped.wait(SECONDS_BETWEEN_BATCHES):
             self.flush()
 
-    def _send(self, client: "MlflowClient") -> None:
+    def _send(self, client: MlflowClient) -> None:
         from mlflow.entities import Metric
 
         with self._sending:
@@ -141,6 +139,6 @@ class Tracker:
                 client.log_batch(self.run_id, metrics=[Metric(*point) for point in batch])
                 del self._unsent[: len(batch)]
 
-    def _end(self, client: "MlflowClient", status: str) -> None:
+    def _end(self, client: MlflowClient, status: str) -> None:
         self._send(client)
         client.set_terminated(self.run_id, status)

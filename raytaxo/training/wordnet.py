@@ -92,7 +92,7 @@ class WordNet:
         roots = [i for i, synset in enumerate(self.synsets) if synset.held_out and synset.lemmas]
         return [tree for root in roots if len((tree := self.kinds.whole(root)).terms) >= 5]
 
-    def translated(self, path: Path) -> "WordNet":
+    def translated(self, path: Path) -> WordNet:
         """With the lemmas of an Open Multilingual Wordnet .tab file in place of the English."""
         lemmas: dict[int, list[str]] = {}
         for line in path.read_text(encoding="utf-8-sig").splitlines():

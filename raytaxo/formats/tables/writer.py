@@ -10,7 +10,7 @@ from raytaxo.formats.paths import join_path
 from raytaxo.formats.tables.reader import NO_PARENT, Table, join_list
 from raytaxo.taxonomy import Concept, Edge, Taxonomy
 
-Cells = dict[int, str]  # by column
+type Cells = dict[int, str]  # by column
 
 
 @dataclass

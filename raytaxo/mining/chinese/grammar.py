@@ -43,7 +43,7 @@ def is_promising(words: Sequence[str], match: Match) -> bool:
 
 
 def read(
-    nlp: "Language", clauses: Sequence[tuple[list[str], list[Match]]]
+    nlp: Language, clauses: Sequence[tuple[list[str], list[Match]]]
 ) -> Iterator[list[tuple[str, str, Match]]]:
     """For each clause, given as characters and cues, its hyponyms with their hypernyms."""
     docs = nlp.pipe(["".join(units) for units, _ in clauses])
@@ -83,7 +83,7 @@ def _words(tokens: list[tuple[int, Word]], start: int, end: int) -> list[Word]:
     return words
 
 
-def _is_own_word(doc: "Doc", start: int, cue: Run) -> bool:
+def _is_own_word(doc: Doc, start: int, cue: Run) -> bool:
     """A cue of one character may be part of another word, as 指 is of 手指."""
     text = text_of(cue)
     if text == "指":

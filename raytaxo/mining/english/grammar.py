@@ -48,7 +48,7 @@ def is_promising(words: Sequence[str], match: Match) -> bool:
 
 
 def read(
-    nlp: "Language", clauses: Sequence[tuple[list[str], list[Match]]]
+    nlp: Language, clauses: Sequence[tuple[list[str], list[Match]]]
 ) -> Iterator[list[tuple[str, str, Match]]]:
     """For each clause, given as words and cues, its hyponyms with their hypernyms."""
     tagged = tagging.tag(nlp, [_unshouted(words[: _needed(matches)]) for words, matches in clauses])

@@ -22,7 +22,7 @@ class Phrase:
     start: int
     first: int  # of the term itself, after determiners and the like
     end: int
-    complement: "Phrase | None" = None  # "mind" in "theory of mind"
+    complement: Phrase | None = None  # "mind" in "theory of mind"
     shared_head: str = ""  # "tree" for "pear" in "pear and quince trees"
 
     @property
@@ -45,7 +45,7 @@ class Phrase:
     def modifiers(self) -> set[str]:
         return set(self.side.lower[self.start : self.end - 1])
 
-    def of(self, complement: "Phrase") -> "Phrase":
+    def of(self, complement: Phrase) -> Phrase:
         return replace(self, complement=complement)
 
     def term(self, *, is_class: bool = False) -> str:

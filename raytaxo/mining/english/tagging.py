@@ -67,7 +67,7 @@ class Tagged(NamedTuple):
     verb_odds: list[float]
     noun_odds: list[float]
 
-    def part(self, span: slice) -> "Tagged":
+    def part(self, span: slice) -> Tagged:
         return Tagged(*(column[span] for column in self))  # type: ignore[arg-type]
 
 
@@ -75,7 +75,7 @@ def split(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
-def tag(nlp: "Language", sentences: Sequence[list[str]]) -> Iterator[Tagged]:
+def tag(nlp: Language, sentences: Sequence[list[str]]) -> Iterator[Tagged]:
     """Tag the sentences, keeping the odds of the runners-up so that slips can be mended."""
     from scipy.special import softmax
     from spacy.tokens import Doc
@@ -96,7 +96,7 @@ def tag(nlp: "Language", sentences: Sequence[list[str]]) -> Iterator[Tagged]:
         best = scores.argmax(axis=1).tolist()
         verb_odds, noun_odds, name_odds = (softmax(scores, axis=1) @ classes).T.tolist()
         lower = [word.lower() for word in words]
-        found = "".join(map(_letter, lower, (letters[label] for label in best)))
+        found = "".join(map(_letter, lower, (letters[label] for label in best), strict=False))
         for plural in re.finditer("S(?=[NS])", found):  # "sports car", "United States Navy"
             at = plural.start()
             if lower[at] in PLURAL_MODIFIERS or (words[at].istitle() and words[at + 1].istitle()):
