@@ -15,7 +15,7 @@ import raytaxo
 from raytaxo.formats import read_taxonomies
 from raytaxo.policy.evaluation import evaluate_suffix_rule, summarise, tree_scores
 from raytaxo.policy.gold import GoldTree, read_glossaries
-from raytaxo.training.data import champion_dev
+from raytaxo.training.data.dataset import champion_dev
 
 CONDITIONS = ("terms", "root", "definitions")
 

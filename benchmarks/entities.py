@@ -12,11 +12,11 @@ import numpy as np
 import torch
 
 import raytaxo
-from raytaxo.entities.classifier import Classifier
-from raytaxo.entities.examples import Labelled, LabelledExamples
-from raytaxo.entities.fitting import pair_scores, set_threshold, updates
-from raytaxo.entities.settings import ClassifierSettings, FitSettings
-from raytaxo.policy.words import fold
+from raytaxo.entities.classifier.examples import Labelled, LabelledExamples
+from raytaxo.entities.classifier.fitting import pair_scores, set_threshold, updates
+from raytaxo.entities.classifier.model import Classifier
+from raytaxo.entities.classifier.settings import ClassifierSettings, FitSettings
+from raytaxo.text.terms import fold
 
 HEADS = {
     "both": {"bilstm": True, "attention": True},

@@ -8,7 +8,7 @@ import json
 from pathlib import Path
 
 from raytaxo.mining import mine
-from raytaxo.mining.terms import term_key
+from raytaxo.text.terms import term_key
 
 
 def head(term: str) -> str:

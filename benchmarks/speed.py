@@ -19,8 +19,8 @@ from pathlib import Path
 
 import raytaxo
 from raytaxo.policy.policy import Policy
+from raytaxo.training.data.splits import read_gold_trees
 from raytaxo.training.objective import ObjectiveSettings, backward
-from raytaxo.training.splits import read_gold_trees
 
 
 def seconds(work: Callable[[], object]) -> float:

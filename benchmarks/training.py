@@ -20,10 +20,11 @@ import torch
 
 from raytaxo.cli import plain_errors
 from raytaxo.cluster import connect
-from raytaxo.training import options, origin, store
-from raytaxo.training.actor import Gradient
-from raytaxo.training.flat import trainable
-from raytaxo.training.learner import Learner
+from raytaxo.tracking import store
+from raytaxo.training import options, origin
+from raytaxo.training.distributed.actor import Gradient
+from raytaxo.training.distributed.flat import trainable
+from raytaxo.training.distributed.learner import Learner
 from raytaxo.training.loop import train
 
 SETTLING_STEPS = 3

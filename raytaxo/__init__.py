@@ -8,8 +8,8 @@ from raytaxo.errors import InputError, LimitError, ModelError, RaytaxoError
 if TYPE_CHECKING:
     from raytaxo.entities.api import classify
     from raytaxo.formats import read_taxonomy
-    from raytaxo.loading import load
     from raytaxo.mining import Evidence, mine
+    from raytaxo.policy.loading import load
     from raytaxo.taxonomy import Taxonomy
 
 __all__ = [
@@ -30,7 +30,7 @@ _HOMES = {
     "Evidence": "raytaxo.mining",
     "Taxonomy": "raytaxo.taxonomy",
     "classify": "raytaxo.entities.api",
-    "load": "raytaxo.loading",
+    "load": "raytaxo.policy.loading",
     "mine": "raytaxo.mining",
     "read_taxonomy": "raytaxo.formats",
 }

@@ -1,6 +1,5 @@
 """The taxonomy data type: a directed acyclic graph of concepts."""
 
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, fields
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import networkx as nx
 
 from raytaxo.errors import InputError
+from raytaxo.text.terms import fold
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
@@ -290,7 +290,7 @@ def _refuse_misspelt_ids(listed: set[str], named: Iterable[str]) -> None:
     """An edge may name a concept that is not listed, but "Tea " is likelier a slip for "tea"."""
 
     def loosely(text: str) -> str:
-        return unicodedata.normalize("NFKC", text).casefold().strip().rstrip(".")
+        return fold(text).rstrip(".")
 
     if unlisted := [each for each in named if each not in listed]:
         spellings = {loosely(each): each for each in listed}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from raytaxo.cli import plain_errors
 from raytaxo.cluster import connect
 from raytaxo.training import options
-from raytaxo.training.classifier_config import ClassifierConfig, configure
+from raytaxo.training.classifier.config import ClassifierConfig, configure
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -22,8 +22,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     words = parser.parse_args(argv).words
     with plain_errors():
         config = configure(words)
-        from raytaxo.training.classifier import train_classifier
-        from raytaxo.training.classifier_data import load_examples
+        from raytaxo.training.classifier.data import load_examples
+        from raytaxo.training.classifier.job import train_classifier
 
         examples = load_examples(config)
         with connect():

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import torch
 
-from raytaxo.policy.storage import read_policy, write_policy
+from raytaxo.models.storage import read_policy, write_policy
 
 
 def main(first: str, fine_tuned: str, share: str, output: str) -> None:

@@ -12,9 +12,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from raytaxo.policy.words import PhraseIndex, words
-from raytaxo.training.hierarchy import Hierarchy
-from raytaxo.training.wordnet import FOLDER, NOUNS, Synset, format_synset
+from raytaxo.text.phrases import PhraseIndex
+from raytaxo.text.terms import words
+from raytaxo.training.data.hierarchy import Hierarchy
+from raytaxo.training.data.wordnet import FOLDER, NOUNS, Synset
 
 HELD_OUT_TREES = 120
 
@@ -91,6 +92,18 @@ def hold_out(synsets: list[Synset]) -> None:
                 return
 
 
+def as_line(synset: Synset) -> str:
+    pointers = (synset.hypernyms, synset.classes, synset.wholes, synset.topics)
+    fields = [
+        str(synset.offset),
+        "|".join(f"{rating}{lemma}" for lemma, rating in synset.lemmas.items()),
+        *(" ".join(map(str, offsets)) for offsets in pointers),
+        synset.definition,
+        "dev" if synset.held_out else "",
+    ]
+    return "\t".join(fields) + "\n"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("wordnet", type=Path)
@@ -98,7 +111,7 @@ def main() -> None:
     synsets = read_synsets(folder)
     rate_familiarity(synsets, folder)
     hold_out(synsets)
-    NOUNS.write_bytes(lzma.compress("".join(map(format_synset, synsets)).encode()))
+    NOUNS.write_bytes(lzma.compress("".join(map(as_line, synsets)).encode()))
     header = [line for line in (folder / "data.noun").read_text().splitlines() if line[0] == " "]
     (FOLDER / "LICENSE").write_text(
         "".join(line.strip().partition(" ")[2] + "\n" for line in header)

@@ -3,7 +3,7 @@
 import lzma
 
 from raytaxo.mining import hypernyms_in_definitions
-from raytaxo.training.wordnet import MINED, packaged_wordnet
+from raytaxo.training.data.wordnet import MINED, packaged_wordnet
 
 if __name__ == "__main__":
     pairs = [(next(iter(s.lemmas)), s.definition) for s in packaged_wordnet().synsets]

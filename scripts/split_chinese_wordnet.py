@@ -11,7 +11,7 @@ from pathlib import Path
 from random import Random
 
 from raytaxo.formats import dump_taxonomy
-from raytaxo.training.wordnet import packaged_wordnet
+from raytaxo.training.data.wordnet import packaged_wordnet
 
 TREES_IN_EACH = 50
 

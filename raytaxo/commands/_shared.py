@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from raytaxo.commands.mine import add_corpus_arguments
 from raytaxo.errors import InputError
-from raytaxo.loading import load
+from raytaxo.policy.loading import load
 
 if TYPE_CHECKING:
     from raytaxo.policy.policy import Policy
@@ -44,10 +44,10 @@ def load_policy(args: argparse.Namespace) -> Policy:
 
 
 def read_terms_and_definitions(args: argparse.Namespace) -> tuple[list[str], dict[str, str]]:
-    from raytaxo.formats import read_terms
+    from raytaxo.formats import read_glossary
 
-    listed = read_terms(args.terms) if args.terms else {}
-    glossary = read_terms(args.definitions) if args.definitions else {}
+    listed = read_glossary(args.terms) if args.terms else {}
+    glossary = read_glossary(args.definitions) if args.definitions else {}
     if args.definitions and not any(glossary.values()):
         raise InputError(
             f"{args.definitions} holds no definitions. Put each after its term, in a second "

@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from raytaxo.training import store
+    from raytaxo.tracking import store
 
     uri = store.tracking_uri()
     if uri.startswith(("http://", "https://")):

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from raytaxo.entities.request import ClassifyRequest, Seeds
-from raytaxo.loading import model_folder
+from raytaxo.policy.loading import model_folder
 
 if TYPE_CHECKING:
-    from raytaxo.entities.classifier import Classifier
+    from raytaxo.entities.classifier.model import Classifier
     from raytaxo.entities.rules import Rules
     from raytaxo.mining import Evidence
     from raytaxo.taxonomy import Taxonomy
@@ -51,7 +51,7 @@ def load_classifier(model: str | PathLike[str] | None = None, language: str = "e
 
 
 def _open(folder: Path) -> Classifier:
-    from raytaxo.entities.classifier import Classifier
+    from raytaxo.entities.classifier.model import Classifier
 
     return Classifier.open(folder)
 

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from raytaxo.chinese import HAN_CHARACTER
-from raytaxo.mining.terms import term_key
-from raytaxo.policy.words import fold
+from raytaxo.text.chinese import HAN_CHARACTER
+from raytaxo.text.terms import term_key
 
 # What may follow the head of a name: a note in brackets, a strain, a code, a full stop.
 _NOTE = re.compile(r"(?<=[^\s(])\s*\([^()]*\)?$")
@@ -14,14 +13,9 @@ _CODE = re.compile(r"(?<=[\u3400-\u9fff])[^\u3400-\u9fff]++[株型]?$|\.$")
 _COMPLEMENT = re.compile(r" (?:of|in|for|with|on|to|from|by) ")
 
 
-def key(term: str) -> str:
-    """The same for two spellings that differ in case, width, spacing, number or Chinese script."""
-    return term_key(fold(term))
-
-
 def endings(term: str) -> Iterator[str]:
     """Longest first, from the whole term on. A part of a Latin word starts with a hyphen."""
-    whole = key(term)
+    whole = term_key(term)
     stem = _CODE.sub("", _STRAIN.sub("", _NOTE.sub("", whole)))
     stem = term_key(_COMPLEMENT.split(stem)[0])
     if stem != whole:

@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from raytaxo.entities.classifier import Classifier
-from raytaxo.entities.network import Reading
-from raytaxo.policy.neighbourhoods import Progress
-from raytaxo.policy.words import fold
+from raytaxo.entities.classifier.model import Classifier
+from raytaxo.entities.classifier.network import Reading
+from raytaxo.policy.inference.neighbourhoods import Progress
+from raytaxo.text.terms import fold
 
 SHORTLIST = 6
 _ALWAYS = 2

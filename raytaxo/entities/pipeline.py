@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 
-from raytaxo.entities.adapting import adapted
-from raytaxo.entities.classifier import Classifier
+from raytaxo.entities.classifier.adapting import adapted
+from raytaxo.entities.classifier.model import Classifier
 from raytaxo.entities.judging import judge
-from raytaxo.entities.lexicon import Lexicon
 from raytaxo.entities.merging import merge, upheld
 from raytaxo.entities.request import ClassifyRequest
 from raytaxo.entities.resemblance import resemblances
@@ -21,6 +20,7 @@ from raytaxo.entities.seeds import (
 )
 from raytaxo.entities.suffixes import Suffixes
 from raytaxo.errors import InputError
+from raytaxo.lexicon.graph import NameGraph
 from raytaxo.taxonomy import Concept, Taxonomy
 
 type PhaseProgress = Callable[[str, int, int], None]
@@ -52,7 +52,7 @@ def run(
     for claim in claims:
         if not claim.sure:
             asked[claim.child].add(claim.parent)
-    lexicon = training_lexicon(request.seeds, request.corpus) if adapt else Lexicon([], [])
+    lexicon = training_lexicon(request.seeds, request.corpus) if adapt else NameGraph([], [])
     with classifier.turn, adapted(classifier, lexicon, partial(progress, "Adapting")) as adaptation:
         threshold = classifier.settings.threshold
         probabilities, vectors = judge(

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import TYPE_CHECKING
 
+from raytaxo.entities.classifier.settings import ENCODERS
 from raytaxo.entities.rules import Rules, shipped_rules
-from raytaxo.entities.settings import ENCODERS
 from raytaxo.errors import InputError, LimitError
 from raytaxo.formats import read_taxonomy
-from raytaxo.policy.request import BuildRequest
+from raytaxo.policy.request import checked_corpus
 from raytaxo.taxonomy import Taxonomy
+from raytaxo.text.checks import checked_term, checked_terms
+from raytaxo.text.languages import check_language
 
 if TYPE_CHECKING:
     from raytaxo.mining import Evidence
@@ -44,21 +46,20 @@ class ClassifyRequest:
         """A term that is in both lists counts as a concept."""
         if language not in ENCODERS:
             raise InputError(f"The language must be {' or '.join(ENCODERS)}, not {language!r}.")
-        members, classes = _terms(entities, "entities", corpus), _terms(concepts, "concepts", None)
-        if len(classes.terms) > MAX_CONCEPTS:
-            raise LimitError(
-                f"There are {len(classes.terms):,} concepts; the limit is {MAX_CONCEPTS:,}."
-            )
+        members, classes = checked_terms(entities, "entities"), checked_terms(concepts, "concepts")
+        checked_corpus(corpus)
+        if len(classes) > MAX_CONCEPTS:
+            raise LimitError(f"There are {len(classes):,} concepts; the limit is {MAX_CONCEPTS:,}.")
         # Entities may well have Latin names in a Chinese list, so the concepts decide.
-        classes.check_language(language)
+        check_language(classes, language)
         if language == "en":
-            members.check_language(language)
+            check_language(members, language)
         if corpus is not None and corpus.language != language:
             raise InputError(f"The corpus was mined as {corpus.language!r}, not as {language!r}.")
-        listed = set(classes.terms)
+        listed = set(classes)
         return cls(
-            tuple(term for term in members.terms if term not in listed),
-            classes.terms,
+            tuple(term for term in members if term not in listed),
+            classes,
             corpus,
             [] if seeds is None else seed_pairs(seeds, language),
             rules if isinstance(rules, Rules) else Rules.read(rules or shipped_rules(language)),
@@ -84,15 +85,5 @@ def seed_pairs(seeds: Seeds, language: str) -> list[tuple[str, str]]:
             raise InputError(f"A seed is a (child, parent) pair of terms, but {pair!r:.80} is not.")
     distinct = {(child, parent) for child, parent in pairs}
     for term in {term for pair in distinct for term in pair}:
-        BuildRequest.of([term])
+        checked_term(term)
     return sorted(distinct)
-
-
-def _terms(terms: Iterable[str], role: str, corpus: Evidence | None) -> BuildRequest:
-    given = terms if isinstance(terms, str) else list(terms)
-    if all(isinstance(term, str) and not term.strip() for term in given):
-        raise InputError(f"There are no {role}.")
-    try:
-        return BuildRequest.of(given, corpus=corpus)
-    except InputError as error:
-        raise type(error)(f"In the {role}: {error}") from None

@@ -9,8 +9,9 @@ from typing import Annotated, Any, Self
 import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from raytaxo.entities.endings import endings, key
+from raytaxo.entities.endings import endings
 from raytaxo.errors import InputError, LimitError
+from raytaxo.text.terms import term_key
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 2**20
@@ -85,7 +86,7 @@ class RuleIndex:
         self._by_ending: dict[str, list[Rule]] = {}
         for rule in rules:
             for ending in rule.endings:
-                self._by_ending.setdefault(key(ending), []).append(rule)
+                self._by_ending.setdefault(term_key(ending), []).append(rule)
 
     def match(self, term_endings: Sequence[str]) -> tuple[str, list[Rule]]:
         ending = next((each for each in term_endings if each in self._by_ending), "")

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from raytaxo.entities.claims import Claim
-from raytaxo.entities.endings import endings, key
-from raytaxo.entities.lexicon import Lexicon
-from raytaxo.policy.words import fold
+from raytaxo.entities.endings import endings
+from raytaxo.lexicon.graph import NameGraph
+from raytaxo.text.terms import fold, term_key
 
 if TYPE_CHECKING:
     from raytaxo.mining import Evidence
@@ -14,19 +14,19 @@ if TYPE_CHECKING:
 _MENTION_DOUBT = 0.3  # the chance that one sentence was misread
 
 
-def training_lexicon(seeds: Sequence[tuple[str, str]], corpus: Evidence | None) -> Lexicon:
+def training_lexicon(seeds: Sequence[tuple[str, str]], corpus: Evidence | None) -> NameGraph:
     """The given and the mined pairs together, spelled as the encoder reads them."""
     mined = [] if corpus is None else [(pair.hyponym, pair.hypernym) for pair in corpus.pairs]
-    return Lexicon.of_pairs((fold(child), fold(parent)) for child, parent in [*seeds, *mined])
+    return NameGraph.of_pairs((fold(child), fold(parent)) for child, parent in [*seeds, *mined])
 
 
 def known_concepts(
     seeds: Sequence[tuple[str, str]], concepts: Sequence[str]
 ) -> dict[str, set[str]]:
     """By key, each seed with the listed concepts above it, however many links up they are."""
-    lexicon = Lexicon.of_pairs((key(child), key(parent)) for child, parent in seeds)
+    lexicon = NameGraph.of_pairs((term_key(child), term_key(parent)) for child, parent in seeds)
     known: dict[str, set[str]] = {}
-    for concept in {key(concept) for concept in concepts}:
+    for concept in {term_key(concept) for concept in concepts}:
         for member in lexicon.descendants(concept):
             known.setdefault(member, set()).add(concept)
     return known
@@ -34,20 +34,20 @@ def known_concepts(
 
 def mined_concepts(corpus: Evidence | None, concepts: Sequence[str]) -> dict[str, set[str]]:
     """By key, each mined term with the listed concepts that its hypernyms are or end in."""
-    listed = {key(concept) for concept in concepts}
+    listed = {term_key(concept) for concept in concepts}
     mined: dict[str, set[str]] = {}
     for pair in [] if corpus is None else corpus.pairs:
         if named := listed.intersection(endings(pair.hypernym)):
-            mined.setdefault(key(pair.hyponym), set()).update(named)
+            mined.setdefault(term_key(pair.hyponym), set()).update(named)
     return mined
 
 
 def seed_claims(terms: Sequence[str], concepts: int, known: dict[str, set[str]]) -> list[Claim]:
-    places = {key(term): i for i, term in enumerate(terms[:concepts])}
+    places = {term_key(term): i for i, term in enumerate(terms[:concepts])}
     return [
         Claim(child, places[concept], "seeds", 1.0, [{"text": "In the seeds."}])
         for child, term in enumerate(terms)
-        for concept in sorted(known.get(key(term), ()))
+        for concept in sorted(known.get(term_key(term), ()))
     ]
 
 

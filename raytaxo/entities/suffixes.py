@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from raytaxo.entities.claims import SURE, Claim
-from raytaxo.entities.endings import endings, key
+from raytaxo.entities.endings import endings
 from raytaxo.entities.rules import Rule, RuleIndex, Rules
+from raytaxo.text.terms import term_key
 
 _HEAD_PRECISION = 0.85  # not sure: a sea horse is no horse
 
@@ -13,9 +14,11 @@ class Suffixes:
     def __init__(
         self, terms: Sequence[str], concepts: int, rules: Rules, learned: Sequence[Rule]
     ) -> None:
-        self._places = {key(term): i for i, term in enumerate(terms[:concepts])}
+        self._places = {term_key(term): i for i, term in enumerate(terms[:concepts])}
         self._indexes = {"Rule": RuleIndex(rules.rules), "Learned rule": RuleIndex(learned)}
-        self._kinds = {key(name): kind for kind, names in enumerate(rules.kinds) for name in names}
+        self._kinds = {
+            term_key(name): kind for kind, names in enumerate(rules.kinds) for name in names
+        }
         self._concept_kinds = [self._kind(concept) for concept in terms[:concepts]]
         # A concept's own kind, and those that sure rules give, listed as concepts or not.
         self._term_kinds = {
@@ -38,7 +41,7 @@ class Suffixes:
         for source, index in self._indexes.items():
             ending, rules = index.match(own)
             for rule in rules:
-                for name in map(key, rule.gives):
+                for name in map(term_key, rule.gives):
                     if rule.precision >= SURE and name in self._kinds:
                         self._term_kinds.setdefault(child, set()).add(self._kinds[name])
                     if name in self._places and name != own[0]:

@@ -3,6 +3,7 @@
 from raytaxo.formats.catalog import FORMATS, dump_taxonomy, parse_taxonomy
 from raytaxo.formats.disk import (
     check_writable,
+    read_glossary,
     read_taxonomies,
     read_taxonomy,
     read_terms,
@@ -16,6 +17,7 @@ __all__ = [
     "dump_taxonomy",
     "parse_taxonomy",
     "parse_terms",
+    "read_glossary",
     "read_taxonomies",
     "read_taxonomy",
     "read_terms",

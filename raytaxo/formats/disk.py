@@ -28,7 +28,12 @@ def read_taxonomies(path: StrPath, *, format: str | None = None) -> list[Taxonom
         return parse_taxonomies(_contents(path), os.fspath(path), format)
 
 
-def read_terms(path: StrPath) -> dict[str, str | None]:
+def read_terms(path: StrPath) -> list[str]:
+    """The terms of a list, in the file's order and each once."""
+    return list(read_glossary(path))
+
+
+def read_glossary(path: StrPath) -> dict[str, str | None]:
     """Each term of a list, with its definition if it has one. "-" is standard input."""
     with _blaming(path):
         return parse_terms(_contents(path), os.fspath(path))

@@ -12,8 +12,8 @@ from scipy.stats import spearmanr
 
 from raytaxo.errors import InputError
 from raytaxo.mining.evidence import DEFAULT_RANK, Evidence
-from raytaxo.mining.terms import term_key
 from raytaxo.mining.textfiles import suffix_of, table_rows
+from raytaxo.text.terms import term_key
 
 # Thresholds are fitted on this share of the pairs and scored on the rest, this many times over.
 _TUNING_SHARE, _TRIALS = 0.02, 1000
@@ -66,7 +66,7 @@ def _evaluate(evidence: Evidence, path: Path, method: str, rank: int) -> dict[st
     known = np.array([term_key(x) in vocabulary and term_key(y) in vocabulary for x, y in pairs])
     test = np.array([row.get("fold", "").lower() == "test" for row in rows])
     test |= not test.any()
-    figures = {"coverage": known.mean()}
+    figures: dict[str, float] = {"coverage": known.mean()}
     if graded:
         # Unknown pairs sit in the middle, since nothing says that they are high or low.
         forward[~known] = np.median(forward[known]) if known.any() else 0

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from raytaxo.errors import InputError
 from raytaxo.mining.generic import COMMON_ROOT
-from raytaxo.mining.terms import head_keys, lookalike_plural, term_key
+from raytaxo.text.phrases import head_keys
+from raytaxo.text.terms import lookalike_plural, term_key
 
 if TYPE_CHECKING:
     from raytaxo.mining.scores import Scores

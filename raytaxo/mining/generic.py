@@ -1,7 +1,8 @@
 """Terms that fit any subject, and so say nothing in a taxonomy."""
 
 from raytaxo.mining.english.words import EMPTY, KINDS, POINTERS, RELATIONAL, VAGUE
-from raytaxo.mining.terms import is_chinese, word_set
+from raytaxo.text.chinese import is_chinese
+from raytaxo.text.terms import word_set
 
 COMMON_ROOT = {"en": "entity", "zh": "实体"}
 

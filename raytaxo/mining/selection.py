@@ -12,7 +12,9 @@ from math import sqrt
 from raytaxo.errors import InputError
 from raytaxo.mining.evidence import Evidence
 from raytaxo.mining.generic import COMMON_ROOT, is_generic
-from raytaxo.mining.terms import head_keys, is_chinese, singular, term_key
+from raytaxo.text.chinese import is_chinese
+from raytaxo.text.phrases import head_keys
+from raytaxo.text.terms import singular, term_key
 
 DEFAULT_SIZE = 80
 # What "X is a small mammal" counts for "X is a mammal".

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 import networkx as nx
 
-from raytaxo.formats import read_terms
+from raytaxo.formats import read_glossary
 from raytaxo.metrics import main_root
 from raytaxo.policy.request import BuildRequest
-from raytaxo.policy.words import fold
 from raytaxo.taxonomy import Concept, Edge, Taxonomy
+from raytaxo.text.terms import fold
 
 if TYPE_CHECKING:
     from raytaxo.mining import Evidence
@@ -51,7 +51,7 @@ def read_glossaries(path: str) -> list[Glossary]:
     with suppress(ValueError, AttributeError):
         by_tree = json.loads(Path(path).read_bytes()).values()
         return [{fold(term): text for term, text in each.items()} for each in by_tree]
-    return [{fold(term): text for term, text in read_terms(path).items()}]
+    return [{fold(term): text for term, text in read_glossary(path).items()}]
 
 
 def _by_label(taxonomy: Taxonomy) -> Taxonomy:

@@ -10,16 +10,16 @@ import torch
 from torch import Tensor
 
 from raytaxo.errors import ModelError
-from raytaxo.policy.building import build_trees
-from raytaxo.policy.extension import extend_tree
-from raytaxo.policy.lexicon import PREFIX, Lexicon
-from raytaxo.policy.list_network import ListNetwork
-from raytaxo.policy.neighbourhoods import Progress
-from raytaxo.policy.network import Network
-from raytaxo.policy.pair_network import PairNetwork
+from raytaxo.lexicon.lexicon import PREFIX, Lexicon
+from raytaxo.models.storage import read_policy, write_policy
+from raytaxo.policy.inference.building import build_trees
+from raytaxo.policy.inference.extension import extend_tree
+from raytaxo.policy.inference.neighbourhoods import Progress
+from raytaxo.policy.network.base import Network
+from raytaxo.policy.network.list_network import ListNetwork
+from raytaxo.policy.network.pair_network import PairNetwork
 from raytaxo.policy.request import BuildRequest
 from raytaxo.policy.settings import PolicySettings
-from raytaxo.policy.storage import read_policy, write_policy
 from raytaxo.taxonomy import Taxonomy
 
 if TYPE_CHECKING:

@@ -4,11 +4,13 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from raytaxo.text.languages import Language
+
 
 class PolicySettings(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    language: Literal["en", "zh"] = Field("en", description="The language of the terms.")
+    language: Language = Field("en", description="The language of the terms.")
     encoder: str = Field(
         "sentence-transformers/all-MiniLM-L6-v2",
         description="A BERT-like model: a hub name or a local folder.",

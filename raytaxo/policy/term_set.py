@@ -1,9 +1,10 @@
 """What the network reads: terms by index, and all that is known about them."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
+
+from raytaxo.lexicon.lexicon import Recollection
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -14,18 +15,6 @@ class Mention(NamedTuple):
 
     parent: int
     times: float
-    exact: bool
-
-
-class Recollection(NamedTuple):
-    """The lexicon has `parent` some `steps` above a term, or if inexact above the term's ending.
-
-    `usual` is 1 when both are meant in their most familiar sense.
-    """
-
-    parent: int
-    steps: int
-    usual: float
     exact: bool
 
 
@@ -69,17 +58,3 @@ class TermSet:
             among(self.recalled),
             None if self.vectors is None else self.vectors[list(indices)],
         )
-
-
-def batches(sizes: Sequence[int], budget: int, padding: float = math.inf) -> list[list[int]]:
-    """Group indices by size. Padded, a group holds at most `budget`, of which at most `padding`."""
-    groups: list[list[int]] = []
-    filled = 0
-    for index in sorted(range(len(sizes)), key=sizes.__getitem__):
-        padded = len(groups[-1]) * sizes[index] if groups else math.inf
-        if padded + sizes[index] > budget or padded - filled > padding:
-            groups.append([])
-            filled = 0
-        groups[-1].append(index)
-        filled += sizes[index]
-    return groups

@@ -16,8 +16,9 @@ from raytaxo.serving.lanes import returns_errors
 from raytaxo.serving.memory import limit_kernel_caches
 from raytaxo.serving.policies import Policies, Served
 from raytaxo.serving.schemas import ExtendBody, ModelInfo
-from raytaxo.serving.settings import Language, ServingSettings
+from raytaxo.serving.settings import ServingSettings
 from raytaxo.taxonomy import Taxonomy
+from raytaxo.text.languages import Language
 
 BATCH_SIZE = 8
 

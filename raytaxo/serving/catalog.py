@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Literal
 
 from raytaxo.errors import ModelError, RaytaxoError
-from raytaxo.loading import model_folder, shipped_folder
+from raytaxo.policy.loading import model_folder, shipped_folder
 from raytaxo.serving.lanes import returns_errors
 from raytaxo.serving.schemas import ModelInfo
-from raytaxo.serving.settings import Language, ServingSettings
-from raytaxo.training import registry
+from raytaxo.serving.settings import ServingSettings
+from raytaxo.text.languages import Language
+from raytaxo.tracking import registry
 
 logger = logging.getLogger("ray.serve")
 

@@ -12,11 +12,11 @@ from raytaxo.entities.api import load_classifier
 from raytaxo.entities.request import MAX_CONCEPTS, ClassifyRequest
 from raytaxo.entities.rules import Rules
 from raytaxo.mining import Evidence
-from raytaxo.policy.request import MAX_TERMS
 from raytaxo.serving.lanes import returns_errors
 from raytaxo.serving.memory import limit_kernel_caches
 from raytaxo.serving.schemas import Strings, TextBody
 from raytaxo.taxonomy import Taxonomy
+from raytaxo.text.checks import MAX_TERMS
 
 
 class ClassifyBody(TextBody):

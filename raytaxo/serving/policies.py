@@ -14,7 +14,8 @@ from ray.serve.handle import DeploymentHandle
 from raytaxo.errors import ModelError, RaytaxoError
 from raytaxo.serving.catalog import Release
 from raytaxo.serving.schemas import ModelInfo
-from raytaxo.serving.settings import Language, ServingSettings
+from raytaxo.serving.settings import ServingSettings
+from raytaxo.text.languages import Language
 
 if TYPE_CHECKING:
     from raytaxo.policy.policy import Policy

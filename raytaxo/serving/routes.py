@@ -21,8 +21,8 @@ from raytaxo.serving.schemas import (
     TaxonomyReply,
     TextBody,
 )
-from raytaxo.serving.settings import Language
 from raytaxo.taxonomy import Document
+from raytaxo.text.languages import Language
 
 PROBLEMS: dict[int | str, dict[str, Any]] = {
     status: {"model": Problem, "description": description}

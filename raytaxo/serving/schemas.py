@@ -6,9 +6,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, model_validator
 
 from raytaxo.errors import LimitError
-from raytaxo.policy.request import MAX_TERM_LENGTH, MAX_TERMS
-from raytaxo.serving.settings import MAX_DOCUMENTS, MAX_TEXT_CHARACTERS, Language
+from raytaxo.serving.settings import MAX_DOCUMENTS, MAX_TEXT_CHARACTERS
 from raytaxo.taxonomy import Document
+from raytaxo.text.checks import MAX_TERM_LENGTH, MAX_TERMS
+from raytaxo.text.languages import Language
 
 # Without fail_fast, a long list of wrong items would be answered with an error for each.
 Strings = Annotated[list[str], Field(fail_fast=True)]

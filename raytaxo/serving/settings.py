@@ -1,10 +1,8 @@
 """What an operator can set, and the limits that every request is held to."""
 
-from typing import Literal
-
 from pydantic import BaseModel, ConfigDict, Field
 
-type Language = Literal["en", "zh"]
+from raytaxo.text.languages import Language
 
 MAX_BODY_BYTES = 32 * 2**20
 MAX_TEXT_CHARACTERS = 5_000_000

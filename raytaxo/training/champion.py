@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from raytaxo.errors import InputError
-from raytaxo.loading import shipped_folder
 from raytaxo.policy.evaluation import evaluate
+from raytaxo.policy.loading import shipped_folder
 from raytaxo.policy.policy import Policy
-from raytaxo.training import registry
+from raytaxo.tracking import registry
+from raytaxo.tracking.registry import CHAMPION, ModelVersion
 from raytaxo.training.config import TrainConfig
-from raytaxo.training.data import champion_dev
+from raytaxo.training.data.dataset import champion_dev
 from raytaxo.training.progress import say
-from raytaxo.training.registry import CHAMPION, ModelVersion
-from raytaxo.training.tracking import Tracker
+from raytaxo.training.store import Tracker
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient

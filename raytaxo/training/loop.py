@@ -8,18 +8,19 @@ from dataclasses import dataclass, field
 
 import torch
 
-from raytaxo.training import champion, origin, placement, results
+from raytaxo.training import champion, origin, results
 from raytaxo.training.checkpoints import Checkpoint, Checkpoints
 from raytaxo.training.config import TrainConfig
-from raytaxo.training.data import Dataset, load_dataset
-from raytaxo.training.example import Example
-from raytaxo.training.learner import Learner
+from raytaxo.training.data.dataset import Dataset, load_dataset
+from raytaxo.training.data.example import Example
+from raytaxo.training.distributed import placement
+from raytaxo.training.distributed.learner import Learner
+from raytaxo.training.distributed.pool import ActorPool
+from raytaxo.training.distributed.rollouts import Rollouts
 from raytaxo.training.options import flatten
-from raytaxo.training.pool import ActorPool
 from raytaxo.training.progress import PhaseProgress, describe_scores, say
 from raytaxo.training.results import Outcome
-from raytaxo.training.rollouts import Rollouts
-from raytaxo.training.tracking import PARENT_TAG, Tracker, create_run, has_run
+from raytaxo.training.store import PARENT_TAG, Tracker, create_run, has_run
 
 type Listener = Callable[[int, Mapping[str, float]], None]
 

@@ -10,14 +10,14 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 from torch.nn.utils.rnn import pad_sequence
 
-from raytaxo.policy.beliefs import Scores, root_of, tree_log_likelihood
-from raytaxo.policy.decoding import MAX_WHOLE, read_in_batches
-from raytaxo.policy.episode import ancestor_matrix
-from raytaxo.policy.network import Network
+from raytaxo.models.batching import batches
+from raytaxo.policy.episode.beliefs import Scores, root_of, tree_log_likelihood
+from raytaxo.policy.episode.episodes import ancestor_matrix
+from raytaxo.policy.episode.rollout import play
+from raytaxo.policy.inference.decoding import MAX_WHOLE, read_in_batches
+from raytaxo.policy.network.base import Network
 from raytaxo.policy.policy import Policy
-from raytaxo.policy.rollout import play
-from raytaxo.policy.term_set import batches
-from raytaxo.training.example import Example
+from raytaxo.training.data.example import Example
 from raytaxo.training.rewards import Judge, advantages
 
 

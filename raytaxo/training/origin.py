@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from raytaxo.errors import InputError
-from raytaxo.loading import model_folder
-from raytaxo.policy.lexicon import Lexicon
+from raytaxo.lexicon.lexicon import Lexicon
+from raytaxo.models.storage import read_policy
+from raytaxo.policy.loading import model_folder
 from raytaxo.policy.policy import Policy
-from raytaxo.policy.storage import read_policy
 from raytaxo.training.config import TrainConfig
-from raytaxo.training.data import Dataset
-from raytaxo.training.flat import flatten
+from raytaxo.training.data.dataset import Dataset
+from raytaxo.training.distributed.flat import flatten
 from raytaxo.training.progress import say
 
 

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from raytaxo.taxonomy import Taxonomy
-from raytaxo.training.example import Example
+from raytaxo.training.data.example import Example
 
 READABLE_SIZE = 18
 RIGHT, WRONG = "#222222", "#c0392b"

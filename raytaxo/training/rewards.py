@@ -7,7 +7,7 @@ G_t = sum over k >= t of discount^(k - t) r_k, and the advantage is G_t less its
 import torch
 from torch import Tensor
 
-from raytaxo.policy.episode import Episodes, ancestor_matrix
+from raytaxo.policy.episode.episodes import Episodes, ancestor_matrix
 
 
 class Judge:

@@ -7,8 +7,8 @@ import pytest
 
 
 def _untrained(encoder, **settings):
-    from raytaxo.entities.classifier import Classifier
-    from raytaxo.entities.settings import ClassifierSettings
+    from raytaxo.entities.classifier.model import Classifier
+    from raytaxo.entities.classifier.settings import ClassifierSettings
 
     return Classifier(ClassifierSettings(encoder=encoder, precision="float32", **settings))
 

@@ -140,7 +140,7 @@ def test_the_merge_leaves_no_cycle_and_keeps_seeds_and_entities(claims):
     ("arguments", "error", "message"),
     [
         ({"entities": [" "]}, InputError, "no entities"),
-        ({"concepts": "animal"}, InputError, "In the concepts: .* list"),
+        ({"concepts": "animal"}, InputError, "Give the concepts as a list"),
         ({"entities": ["肺炎"]}, InputError, "language zh"),
         ({"language": "zh"}, InputError, "language en"),
         ({"language": "fr"}, InputError, "en or zh"),

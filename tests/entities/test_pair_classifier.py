@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from raytaxo.entities.classifier import Classifier
-from raytaxo.entities.examples import Labelled, SeedExamples
-from raytaxo.entities.fitting import best_threshold, set_threshold, updates
+from raytaxo.entities.classifier.examples import Labelled, SeedExamples
+from raytaxo.entities.classifier.fitting import best_threshold, set_threshold, updates
+from raytaxo.entities.classifier.model import Classifier
+from raytaxo.entities.classifier.settings import FitSettings
 from raytaxo.entities.judging import SHORTLIST, judge
-from raytaxo.entities.lexicon import Lexicon
-from raytaxo.entities.settings import FitSettings
 from raytaxo.errors import ModelError
+from raytaxo.lexicon.graph import NameGraph
 
 PAIRS = [("oolong", "tea"), ("a very long name of a drink", "drink"), ("tea", "oolong"), ("x", "y")]
 
@@ -22,7 +22,7 @@ def test_each_head_learns(untrained, lettered, bilstm, attention):
     classifier = untrained(bilstm=bilstm, attention=attention)
     parts = {name.split(".")[1] for name in classifier.weights() if name.startswith("head.")}
     assert ("bilstm" in parts, "attention" in parts) == (bilstm, attention)
-    examples = SeedExamples(Lexicon.of_pairs(lettered), complete=False)
+    examples = SeedExamples(NameGraph.of_pairs(lettered), complete=False)
     list(updates(classifier, examples, FitSettings(steps=40, batch_size=12, learning_rate=0.01)))
     assert set_threshold(classifier, examples.dev)["f1"] > 85
 
@@ -66,7 +66,7 @@ def test_the_threshold_has_the_best_f1():
 @given(st.lists(st.tuples(*[st.sampled_from("abcdefgh")] * 2), max_size=12), st.booleans())
 def test_negatives_avoid_known_ancestors_even_in_cycles(links, complete):
     leaves = [(f"leaf{n}", "abcdefgh"[n % 8]) for n in range(24)]
-    lexicon = Lexicon.of_pairs(links + leaves)
+    lexicon = NameGraph.of_pairs(links + leaves)
     examples = SeedExamples(lexicon, complete=complete)
     drawn = examples.draw(Random(0), 50).pairs
     for child, parent, is_a in drawn + examples.dev:
@@ -78,6 +78,6 @@ def test_negatives_avoid_known_ancestors_even_in_cycles(links, complete):
 
 def test_seeds_get_random_sibling_and_reversed_negatives(lettered):
     concepts = {parent for _, parent in lettered}
-    pairs = SeedExamples(Lexicon.of_pairs(lettered), complete=False).draw(Random(0), 60).pairs
+    pairs = SeedExamples(NameGraph.of_pairs(lettered), complete=False).draw(Random(0), 60).pairs
     shapes = {(p.child in concepts, p.parent in concepts) for p in pairs if not p.is_a}
     assert shapes == {(False, True), (False, False), (True, False)}

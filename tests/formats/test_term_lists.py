@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from raytaxo.errors import InputError
-from raytaxo.formats import parse_terms, read_terms
+from raytaxo.formats import parse_terms, read_glossary, read_terms
 
 DEFINED = {"tea": "leaves, steeped", "绿茶": None}
 
@@ -57,9 +57,9 @@ def test_a_workbook(tmp_path):
     for row in ["Drinks"], [], [None, "Term", "Definition"], [None, "tea", "hot"], [None, 7.0]:
         book.active.append(row)
     book.save(tmp_path / "a.xlsx")
-    assert read_terms(tmp_path / "a.xlsx") == {"tea": "hot", "7": None}
+    assert read_glossary(tmp_path / "a.xlsx") == {"tea": "hot", "7": None}
 
 
 def test_standard_input(monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("茶\ntea\n".encode())))
-    assert list(read_terms("-")) == ["茶", "tea"]
+    assert read_terms("-") == ["茶", "tea"]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from raytaxo import InputError, ModelError
 from raytaxo.mining import hypernyms_in_definitions, mine, pipelines
 from raytaxo.mining.sentences import MAX_SENTENCE
-from raytaxo.mining.terms import singular, term_key
+from raytaxo.text.terms import singular, term_key
 
 CASES = [
     json.loads(line)

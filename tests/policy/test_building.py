@@ -7,12 +7,13 @@ import pytest
 import torch
 
 import raytaxo
-from raytaxo.policy import int8
-from raytaxo.policy.decoding import MAX_WHOLE
+from raytaxo.models import int8
+from raytaxo.policy.inference.decoding import MAX_WHOLE
 from raytaxo.policy.policy import Policy
-from raytaxo.policy.request import MAX_TERMS, BuildRequest
+from raytaxo.policy.request import BuildRequest
 from raytaxo.policy.settings import PolicySettings
 from raytaxo.taxonomy import Concept, Edge, Taxonomy
+from raytaxo.text.checks import MAX_TERMS
 
 AWKWARD = ["Dog", "dog", "ＤＯＧ", "[SEP]", "a, b", "🌳", "...", "x" * 300, "café", "\u200b", "0"]
 TERMS = ["animal", "dog", "cat", "poodle", "bird"]

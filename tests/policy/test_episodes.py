@@ -5,12 +5,12 @@ import pytest
 import torch
 
 from raytaxo.metrics import compare
-from raytaxo.policy.beliefs import Beliefs, Scores, tree_log_likelihood
-from raytaxo.policy.episode import ABOVE, UNDER, Episodes, ancestor_matrix
-from raytaxo.policy.large import join
-from raytaxo.policy.rollout import choose, play
-from raytaxo.policy.tree_state import visible_matrix
-from raytaxo.training.example import Example
+from raytaxo.policy.episode.beliefs import Beliefs, Scores, tree_log_likelihood
+from raytaxo.policy.episode.episodes import ABOVE, UNDER, Episodes, ancestor_matrix
+from raytaxo.policy.episode.rollout import choose, play
+from raytaxo.policy.inference.large import join
+from raytaxo.policy.network.tree_state import visible_matrix
+from raytaxo.training.data.example import Example
 from raytaxo.training.rewards import Judge, advantages
 
 

@@ -3,13 +3,13 @@ import pytest
 import torch
 
 from raytaxo.metrics import calibration_error, compare, suffix_rule
-from raytaxo.policy.features import Pair, pair_features
+from raytaxo.policy.network.features import Pair, pair_features
 from raytaxo.policy.policy import Policy
 from raytaxo.policy.settings import PolicySettings
 from raytaxo.policy.term_set import Mention, TermSet
-from raytaxo.training.data import DataSettings, champion_dev, load_dataset
-from raytaxo.training.example import Example
-from raytaxo.training.hierarchy import Hierarchy
+from raytaxo.training.data.dataset import DataSettings, champion_dev, load_dataset
+from raytaxo.training.data.example import Example
+from raytaxo.training.data.hierarchy import Hierarchy
 from raytaxo.training.objective import ObjectiveSettings, backward
 
 

@@ -3,8 +3,8 @@ import random
 import networkx as nx
 import pytest
 
-from raytaxo.policy.features import Pair, pair_features
-from raytaxo.policy.lexicon import Lexicon
+from raytaxo.lexicon.lexicon import Lexicon
+from raytaxo.policy.network.features import Pair, pair_features
 from raytaxo.policy.policy import Policy
 from raytaxo.policy.term_set import TermSet
 

@@ -70,8 +70,8 @@ def chinese_policy(tiny_encoder, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tiny_classifiers(tiny_encoder, tmp_path_factory):
-    from raytaxo.entities.classifier import Classifier
-    from raytaxo.entities.settings import ClassifierSettings
+    from raytaxo.entities.classifier.model import Classifier
+    from raytaxo.entities.classifier.settings import ClassifierSettings
 
     folders = {}
     for language in ("en", "zh"):

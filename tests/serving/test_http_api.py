@@ -14,10 +14,10 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis.errors import Unsatisfiable
 
 import raytaxo
-from raytaxo.policy.request import MAX_TERM_LENGTH, MAX_TERMS
 from raytaxo.serving.schemas import MineReply
 from raytaxo.serving.settings import MAX_BODY_BYTES, MAX_DOCUMENTS, MAX_TEXT_CHARACTERS
 from raytaxo.taxonomy import Taxonomy
+from raytaxo.text.checks import MAX_TERM_LENGTH, MAX_TERMS
 
 DRINKS = ["drink", "tea", "Oolong", "coffee", "espresso"]
 TEXT = (

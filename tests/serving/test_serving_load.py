@@ -15,7 +15,7 @@ from clusters import TOKEN, wait_until
 from prometheus_client.parser import text_string_to_metric_families
 
 from raytaxo.serving.settings import LARGE_TERMS, LARGE_TEXT_CHARACTERS
-from raytaxo.training import registry
+from raytaxo.tracking import registry
 
 DRINKS = ["drink", "tea", "coffee"]
 
@@ -115,7 +115,8 @@ def test_a_stalled_large_request_holds_up_no_small_one(server, deployment, path,
 
 
 def test_moving_to_a_champion_and_back_drops_no_request(server, tiny_policy, tmp_path, monkeypatch):
-    from raytaxo.training import pyfunc, store
+    from raytaxo.tracking import store
+    from raytaxo.training import pyfunc
 
     monkeypatch.setenv("RAYTAXO_HOME", server.cluster.env["RAYTAXO_HOME"])
     name = registry.general_name("en")

@@ -2,7 +2,7 @@
 
 import raytaxo
 from raytaxo.serving.settings import LARGE_TEXT_CHARACTERS
-from raytaxo.training import registry
+from raytaxo.tracking import registry
 
 TERMS = ["animal", "dog", "cat", "poodle"]
 

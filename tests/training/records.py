@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from raytaxo.policy.lexicon import PREFIX
-from raytaxo.policy.storage import read_policy
-from raytaxo.training import origin, store
-from raytaxo.training.flat import flatten
+from raytaxo.lexicon.lexicon import PREFIX
+from raytaxo.models.storage import read_policy
+from raytaxo.tracking import store
+from raytaxo.training import origin
+from raytaxo.training.distributed.flat import flatten
 
 
 def saved_weights(folder):

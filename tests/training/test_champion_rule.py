@@ -5,10 +5,11 @@ import pytest
 from raytaxo import ModelError
 from raytaxo.policy.evaluation import evaluate
 from raytaxo.policy.policy import Policy
-from raytaxo.training import champion, options, origin, registry, results
-from raytaxo.training.data import load_dataset
-from raytaxo.training.registry import ModelVersion
-from raytaxo.training.tracking import Tracker, create_run
+from raytaxo.tracking import registry
+from raytaxo.tracking.registry import ModelVersion
+from raytaxo.training import champion, options, origin, results
+from raytaxo.training.data.dataset import load_dataset
+from raytaxo.training.store import Tracker, create_run
 
 GENERAL = "raytaxo-taxonomy-en"
 

@@ -7,7 +7,7 @@ import torch
 from raytaxo import InputError, ModelError
 from raytaxo.training import checkpoints
 from raytaxo.training.checkpoints import Checkpoint, Checkpoints
-from raytaxo.training.tracking import Point
+from raytaxo.training.store import Point
 
 from .services import s3_bucket
 

@@ -2,10 +2,10 @@ import pytest
 
 import raytaxo
 from raytaxo.errors import InputError
+from raytaxo.tracking import store
 from raytaxo.train_classifier import main
-from raytaxo.training import store
-from raytaxo.training.classifier_data import read_labelled
-from raytaxo.training.tracking import find_runs
+from raytaxo.training.classifier.data import read_labelled
+from raytaxo.training.store import find_runs
 
 
 def test_a_run_on_the_cluster_is_recorded_and_can_classify(cluster, tiny_encoder, tmp_path, capsys):

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 from raytaxo import RaytaxoError
 from raytaxo.training import objective, options, origin
-from raytaxo.training.actor import RolloutActor
 from raytaxo.training.config import Phase
-from raytaxo.training.data import load_dataset
-from raytaxo.training.flat import flatten, trainable
-from raytaxo.training.learner import MOST_SKIPS_IN_A_ROW, Learner, rate_scale
-from raytaxo.training.rollouts import deal
+from raytaxo.training.data.dataset import load_dataset
+from raytaxo.training.distributed.actor import RolloutActor
+from raytaxo.training.distributed.flat import flatten, trainable
+from raytaxo.training.distributed.learner import MOST_SKIPS_IN_A_ROW, Learner, rate_scale
+from raytaxo.training.distributed.rollouts import deal
 
 seeded = settings(derandomize=True, deadline=None, max_examples=50)
 

@@ -7,11 +7,11 @@ import yaml
 from clusters import Process
 
 from raytaxo.files import user_folder
-from raytaxo.training import registry, store
+from raytaxo.tracking import registry, store
+from raytaxo.training.store import find_runs
 from raytaxo.training.sweep.search import WARM_START, run_sweep
 from raytaxo.training.sweep.settings import read_sweep
 from raytaxo.training.sweep.trial import recorded_trials
-from raytaxo.training.tracking import find_runs
 
 from .records import curve, mlflow_run, saved_weights
 

@@ -10,7 +10,8 @@ import numpy as np
 import ray
 from clusters import Process, wait_until
 
-from raytaxo.training import options, registry
+from raytaxo.tracking import registry
+from raytaxo.training import options
 from raytaxo.training.loop import train
 
 from .records import assert_same_policy, learning_curves, mlflow_run

@@ -8,8 +8,9 @@ import pytest
 
 import raytaxo
 from raytaxo.files import user_folder
+from raytaxo.tracking import registry, store
 from raytaxo.train import main
-from raytaxo.training import options, registry, store
+from raytaxo.training import options
 from raytaxo.training.loop import train
 
 from .records import assert_same_policy, curve, learning_curves, mlflow_run, saved_weights, values

@@ -2,7 +2,7 @@
 
 import re
 
-from raytaxo.mining.terms import word_set
+from raytaxo.text.terms import word_set
 
 
 def _any_of(words: str) -> str:

@@ -16,7 +16,7 @@ from raytaxo.mining.english.mending import mend_class, mend_items
 from raytaxo.mining.english.phrases import Phrase, Phrases
 from raytaxo.mining.english.tagging import Tagged
 from raytaxo.mining.patterns import Match
-from raytaxo.mining.terms import singular
+from raytaxo.text.terms import singular
 
 if TYPE_CHECKING:
     from spacy.language import Language

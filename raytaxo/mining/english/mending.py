@@ -4,7 +4,7 @@ import re
 
 from raytaxo.mining.english import words as lexicon
 from raytaxo.mining.english.tagging import Tagged
-from raytaxo.mining.terms import singular
+from raytaxo.text.terms import singular
 
 _ITEM_START = re.compile(r"(?:^|(?<=[,&]))[VRX](?=[NS]{1,2}(?:[,&.]|$))")
 # A word that ends a list item or a subject is a noun, whatever the tagger made of it.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from raytaxo.mining.english import words as lexicon
 from raytaxo.mining.english.tagging import Tagged
-from raytaxo.mining.terms import singular
+from raytaxo.text.terms import singular
 
 # Determiners and listed or graded adjectives lead up to the term. Every repeat is bounded.
 _PHRASE = re.compile(

@@ -19,7 +19,7 @@ from raytaxo.mining.english.words import (
     PRONOUNS,
     VAGUE,
 )
-from raytaxo.mining.terms import singular, word_set
+from raytaxo.text.terms import singular, word_set
 
 if TYPE_CHECKING:
     from spacy.language import Language

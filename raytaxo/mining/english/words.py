@@ -1,6 +1,6 @@
 """The closed word lists that English extraction relies on."""
 
-from raytaxo.mining.terms import word_set
+from raytaxo.text.terms import word_set
 
 # "A kind of boat" and "a range of boats" both speak of boats.
 KINDS = word_set("""

@@ -16,17 +16,19 @@ from ray.tune.search import BasicVariantGenerator
 from raytaxo.errors import InputError, RaytaxoError
 from raytaxo.files import user_folder
 from raytaxo.policy.policy import Policy
-from raytaxo.training import champion, options, placement, registry, results, store
+from raytaxo.tracking import registry, store
+from raytaxo.training import champion, options, results
 from raytaxo.training.checkpoints import Checkpoints
 from raytaxo.training.config import TrainConfig
-from raytaxo.training.data import load_dataset
+from raytaxo.training.data.dataset import load_dataset
+from raytaxo.training.distributed import placement
 from raytaxo.training.loop import train
 from raytaxo.training.progress import say
 from raytaxo.training.results import Outcome
+from raytaxo.training.store import Tracker, create_run, find_runs
 from raytaxo.training.sweep.plot import draw_sweep
 from raytaxo.training.sweep.settings import SweepSettings
 from raytaxo.training.sweep.trial import TrialContext, TrialRecord, recorded_trials, run_trial
-from raytaxo.training.tracking import Tracker, create_run, find_runs
 
 WARM_START = "shared warm start"
 _KEY_TAG = "raytaxo.sweep"
@@ -96,7 +98,7 @@ def _warm_start(shared: options.Options, sweep_run: str, metric: str) -> options
 
 
 def _run_trials(
-    sweep: SweepSettings, context: TrialContext, actors: placement.Placement, seed: int
+    sweep: SweepSettings, context: TrialContext, actors: placement.ActorPlan, seed: int
 ) -> list[Exception]:
     # A trial's learner stays on this node, with the user's files and store, and takes no CPU
     # from its actors: two trials of one actor fit on two CPUs.

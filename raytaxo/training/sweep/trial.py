@@ -6,9 +6,10 @@ from typing import Any
 
 from ray import tune
 
-from raytaxo.training import options, store
+from raytaxo.tracking import store
+from raytaxo.training import options
 from raytaxo.training.loop import train
-from raytaxo.training.tracking import PARENT_TAG, find_runs
+from raytaxo.training.store import PARENT_TAG, find_runs
 
 
 @dataclass(frozen=True)

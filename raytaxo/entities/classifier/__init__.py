@@ -1,0 +1,1 @@
+"""The pair classifier, and how it is fitted."""

@@ -1,0 +1,1 @@
+"""Known names and links, for the policy, entity typing and organizing."""

@@ -1,0 +1,1 @@
+"""What every trained model shares: the encoder, its adapters and storage."""

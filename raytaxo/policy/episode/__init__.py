@@ -1,0 +1,1 @@
+"""The tree-building episode, which training and serving both step."""

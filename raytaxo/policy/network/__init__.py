@@ -1,0 +1,1 @@
+"""The networks that score roots, links and actions."""

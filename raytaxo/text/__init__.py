@@ -1,0 +1,1 @@
+"""How terms are normalised, split and checked."""

@@ -1,0 +1,1 @@
+"""Rollout actors and the central learner."""
