@@ -2,8 +2,6 @@
 
 import argparse
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from raytaxo.commands.mine import add_corpus_arguments
@@ -56,26 +54,6 @@ def read_terms_and_definitions(args: argparse.Namespace) -> tuple[list[str], dic
     return list(listed), {
         t: text for each in (listed, glossary) for t, text in each.items() if text
     }
-
-
-@contextmanager
-def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
-    """A bar on a terminal's standard error, which appears only once there is progress to show."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    bar = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
-    task = bar.add_task(description)
-
-    def show(done: int, total: int) -> None:
-        bar.update(task, completed=done, total=total)
-        bar.start()
-
-    try:
-        yield show
-    finally:
-        if bar.live.is_started:
-            bar.stop()
 
 
 def deliver(tree: Taxonomy, output: str | None) -> None:

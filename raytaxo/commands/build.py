@@ -5,6 +5,7 @@ import argparse
 from raytaxo.commands import _shared
 from raytaxo.commands.mine import corpus_evidence
 from raytaxo.errors import InputError
+from raytaxo.progress import ProgressBar
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,6 +40,6 @@ def run(args: argparse.Namespace) -> None:
         from raytaxo.mining.selection import DEFAULT_SIZE, select_terms
 
         terms, root = select_terms(corpus, DEFAULT_SIZE if args.size is None else args.size, root)
-    with _shared.progress_bar("Building") as progress:
+    with ProgressBar("Building") as progress:
         tree = policy.build(terms, root, definitions, corpus, progress=progress)
     _shared.deliver(tree, args.output)

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from raytaxo.commands.mine import add_corpus_arguments, corpus_evidence
 from raytaxo.errors import InputError
+from raytaxo.progress import ProgressBar
 
 _UNTYPED_SHOWN = 10
 
@@ -29,8 +30,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     import networkx as nx
-    from rich.console import Console
-    from rich.progress import Progress
 
     from raytaxo.entities.api import load_classifier
     from raytaxo.entities.request import ClassifyRequest
@@ -49,17 +48,8 @@ def run(args: argparse.Namespace) -> None:
 
     from raytaxo.entities import pipeline
 
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Reading", total=None)
-        taxonomy = pipeline.run(
-            classifier,
-            request,
-            adapt=not args.no_adapt,
-            progress=lambda phase, done, total: bar.update(
-                task, description=phase, completed=done, total=total
-            ),
-        )
+    with ProgressBar("Reading") as bar:
+        taxonomy = pipeline.run(classifier, request, adapt=not args.no_adapt, progress=bar.phase)
     if args.output:
         taxonomy.write(args.output)
     else:

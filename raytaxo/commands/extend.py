@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from raytaxo.commands import _shared
 from raytaxo.commands.mine import corpus_evidence
+from raytaxo.progress import ProgressBar
 
 if TYPE_CHECKING:
     from raytaxo.taxonomy import Taxonomy
@@ -32,7 +33,7 @@ def run(args: argparse.Namespace) -> None:
     BuildRequest.of(terms)  # refuses bad input before the slow start
     policy = _shared.load_policy(args)
     corpus = corpus_evidence(args, policy.settings.language)
-    with _shared.progress_bar("Placing") as progress:
+    with ProgressBar("Placing") as progress:
         extended = policy.extend(tree, terms, definitions, corpus, args.inner, progress=progress)
     if args.output:
         _shared.deliver(extended, args.output)

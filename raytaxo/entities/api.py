@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from raytaxo.entities.request import ClassifyRequest, Seeds
-from raytaxo.policy.loading import model_folder
+from raytaxo.tracking.names import ModelName, model_folder
 
 if TYPE_CHECKING:
     from raytaxo.entities.classifier.model import Classifier
@@ -25,7 +25,7 @@ def classify(
     seeds: Seeds | None = None,
     language: str = "en",
     *,
-    model: str | PathLike[str] | None = None,
+    model: ModelName = None,
     rules: Rules | str | PathLike[str] | None = None,
     adapt: bool = True,
 ) -> Taxonomy:
@@ -40,11 +40,11 @@ def classify(
     return run(load_classifier(model, language), request, adapt=adapt)
 
 
-def classifier_folder(model: str | PathLike[str] | None, language: str) -> Path:
-    return SHIPPED / language if model is None else model_folder(model, language)
+def classifier_folder(model: ModelName, language: str) -> Path:
+    return model_folder(model, SHIPPED / language, "classifier")
 
 
-def load_classifier(model: str | PathLike[str] | None = None, language: str = "en") -> Classifier:
+def load_classifier(model: ModelName = None, language: str = "en") -> Classifier:
     """The shipped classifier for `language`, or the one in a folder or at an MLflow URI."""
     folder = classifier_folder(model, language)
     return _open_once(folder) if model is None else _open(folder)

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from raytaxo.entities.classifier.model import Classifier
 from raytaxo.entities.classifier.network import Reading
-from raytaxo.policy.inference.neighbourhoods import Progress
+from raytaxo.progress import Progress
 from raytaxo.text.terms import fold
 
 SHORTLIST = 6

@@ -1,7 +1,6 @@
 """Runs the three stages on a request, and merges what they say."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from functools import partial
 
 from raytaxo.entities.classifier.adapting import adapted
@@ -21,10 +20,8 @@ from raytaxo.entities.seeds import (
 from raytaxo.entities.suffixes import Suffixes
 from raytaxo.errors import InputError
 from raytaxo.lexicon.graph import NameGraph
+from raytaxo.progress import PhaseProgress
 from raytaxo.taxonomy import Concept, Taxonomy
-
-type PhaseProgress = Callable[[str, int, int], None]
-"""Called with the name of a phase, its work done and its work in all."""
 
 
 def run(

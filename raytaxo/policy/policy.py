@@ -14,12 +14,12 @@ from raytaxo.lexicon.lexicon import PREFIX, Lexicon
 from raytaxo.models.storage import read_policy, write_policy
 from raytaxo.policy.inference.building import build_trees
 from raytaxo.policy.inference.extension import extend_tree
-from raytaxo.policy.inference.neighbourhoods import Progress
 from raytaxo.policy.network.base import Network
 from raytaxo.policy.network.list_network import ListNetwork
 from raytaxo.policy.network.pair_network import PairNetwork
 from raytaxo.policy.request import BuildRequest
 from raytaxo.policy.settings import PolicySettings
+from raytaxo.progress import Progress
 from raytaxo.taxonomy import Taxonomy
 
 if TYPE_CHECKING:

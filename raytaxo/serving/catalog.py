@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Literal
 
 from raytaxo.errors import ModelError, RaytaxoError
-from raytaxo.policy.loading import model_folder, shipped_folder
+from raytaxo.policy.loading import shipped_folder
 from raytaxo.serving.lanes import returns_errors
 from raytaxo.serving.schemas import ModelInfo
 from raytaxo.serving.settings import ServingSettings
 from raytaxo.text.languages import Language
 from raytaxo.tracking import registry
+from raytaxo.tracking.names import model_folder
 
 logger = logging.getLogger("ray.serve")
 
@@ -57,9 +58,11 @@ class Catalog:
             version = registry.champion(language)
         elif chosen.startswith("models:"):
             version = registry.resolve(chosen)
+        elif current:
+            return current
         else:
-            name = Path(chosen).name
-            return current or _from_folder(model_folder(chosen, language), name, "folder")
+            folder = model_folder(chosen, shipped_folder(language))
+            return _from_folder(folder, Path(chosen).name, "folder")
         if version is None:
             if current and current.info.source == "shipped":
                 return current

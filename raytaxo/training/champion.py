@@ -4,15 +4,15 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from raytaxo.errors import InputError
 from raytaxo.policy.evaluation import evaluate
 from raytaxo.policy.loading import shipped_folder
 from raytaxo.policy.policy import Policy
+from raytaxo.progress import say
 from raytaxo.tracking import registry
+from raytaxo.tracking.names import model_folder
 from raytaxo.tracking.registry import CHAMPION, ModelVersion
 from raytaxo.training.config import TrainConfig
 from raytaxo.training.data.dataset import champion_dev
-from raytaxo.training.progress import say
 from raytaxo.training.store import Tracker
 
 if TYPE_CHECKING:
@@ -61,21 +61,13 @@ def _challenge(client: MlflowClient, version: ModelVersion, language: str) -> No
     client.set_model_version_tag(version.name, version.version, "champion_dev_f1", f"{score:.2f}")
     while (holder := registry.champion(language)) != version:
         # The holder is scored afresh: its recorded score may come from other code or hardware.
-        folder = registry.download(holder.uri) if holder else _shipped(language)
-        if folder:
-            bar = evaluate(Policy.open(folder), dev)["mean_f1"]
-            rival = holder.uri if holder else "the shipped policy"
-            say(f"Mean F1 on the fixed dev set: {score:.2f}, against {bar:.2f} for {rival}.")
-            if not score > bar:
-                say("The champion stays.")
-                return
+        folder = model_folder(holder.uri if holder else None, shipped_folder(language))
+        bar = evaluate(Policy.open(folder), dev)["mean_f1"]
+        rival = holder.uri if holder else "the shipped policy"
+        say(f"Mean F1 on the fixed dev set: {score:.2f}, against {bar:.2f} for {rival}.")
+        if not score > bar:
+            say("The champion stays.")
+            return
         if registry.champion(language) == holder:  # another run may have won in the meantime
             client.set_registered_model_alias(version.name, CHAMPION, version.version)
     say(f"{version.uri} is the champion.")
-
-
-def _shipped(language: str) -> Path | None:
-    try:
-        return shipped_folder(language)
-    except InputError:
-        return None

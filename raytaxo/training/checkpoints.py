@@ -13,7 +13,7 @@ from torch import Tensor
 
 from raytaxo.errors import InputError, ModelError
 from raytaxo.files import user_folder
-from raytaxo.training.progress import say
+from raytaxo.progress import say
 from raytaxo.training.store import Point
 
 FORMAT_VERSION = 1

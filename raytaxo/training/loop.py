@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 import torch
 
+from raytaxo.progress import ProgressBar, say
 from raytaxo.training import champion, origin, results
 from raytaxo.training.checkpoints import Checkpoint, Checkpoints
 from raytaxo.training.config import TrainConfig
@@ -18,7 +19,7 @@ from raytaxo.training.distributed.learner import Learner
 from raytaxo.training.distributed.pool import ActorPool
 from raytaxo.training.distributed.rollouts import Rollouts
 from raytaxo.training.options import flatten
-from raytaxo.training.progress import PhaseProgress, describe_scores, say
+from raytaxo.training.reports import describe_scores, describe_update
 from raytaxo.training.results import Outcome
 from raytaxo.training.store import PARENT_TAG, Tracker, create_run, has_run
 
@@ -83,7 +84,7 @@ class Run:
             if not remaining:
                 continue
             learner.begin(phase, saved.moments if saved and remaining != steps else {})
-            with PhaseProgress(name, steps) as progress:
+            with ProgressBar(name.replace("_", " "), lasting=True) as progress:
                 for step, examples in self._batches(remaining, phase.trees):
                     self.step = step
                     began = time.perf_counter()
@@ -93,7 +94,7 @@ class Run:
                     rollouts.publish(learner.weights())
                     metrics |= _speeds(phase.trees, metrics.pop("episodes", 0), began, gathered)
                     self.tracker.log(step, {f"{name}/{k}": v for k, v in metrics.items()})
-                    progress.show(step, metrics)
+                    progress(step - steps.start + 1, len(steps), describe_update(metrics))
 
                     last = step == steps[-1]
                     moves_beliefs = name == "warm_start" or config.objective.end_to_end

@@ -9,12 +9,13 @@ from typing import Any
 from raytaxo.errors import InputError
 from raytaxo.lexicon.lexicon import Lexicon
 from raytaxo.models.storage import read_policy
-from raytaxo.policy.loading import model_folder
+from raytaxo.policy.loading import shipped_folder
 from raytaxo.policy.policy import Policy
+from raytaxo.progress import say
+from raytaxo.tracking.names import model_folder
 from raytaxo.training.config import TrainConfig
 from raytaxo.training.data.dataset import Dataset
 from raytaxo.training.distributed.flat import flatten
-from raytaxo.training.progress import say
 
 
 def first_policy(config: TrainConfig) -> Policy:
@@ -26,7 +27,7 @@ def first_policy(config: TrainConfig) -> Policy:
         return Policy.create(config.policy.model_copy(update=given), config.seed, device="cpu")
 
     model = None if config.start_from == "shipped" else config.start_from
-    saved, history, known = read_policy(model_folder(model, config.policy.language))
+    saved, history, known = read_policy(model_folder(model, shipped_folder(config.policy.language)))
     settings = saved.model_copy(update=given)
     if settings.encoder != saved.encoder:
         raise InputError(

@@ -8,12 +8,12 @@ from tempfile import TemporaryDirectory
 import yaml
 
 from raytaxo.policy.policy import Policy
+from raytaxo.progress import say
 from raytaxo.tracking.registry import ModelVersion
 from raytaxo.training import pictures, pyfunc
 from raytaxo.training.config import TrainConfig
 from raytaxo.training.data.dataset import Dataset
 from raytaxo.training.distributed.rollouts import Rollouts
-from raytaxo.training.progress import say
 from raytaxo.training.store import Tracker
 
 _REPORTED = ("ancestor_f1", "edge_f1", "root_accuracy")

@@ -8,10 +8,10 @@ from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+from raytaxo.progress import say
 from raytaxo.tracking import store
 from raytaxo.tracking.store import tracking_uri as tracking_uri
 from raytaxo.training.config import TrackingSettings
-from raytaxo.training.progress import say
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient

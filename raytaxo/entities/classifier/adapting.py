@@ -9,7 +9,7 @@ from raytaxo.entities.classifier.fitting import pair_scores, set_threshold, upda
 from raytaxo.entities.classifier.model import Classifier
 from raytaxo.entities.classifier.settings import FitSettings
 from raytaxo.lexicon.graph import NameGraph
-from raytaxo.policy.inference.neighbourhoods import Progress
+from raytaxo.progress import Progress
 
 FEWEST_SEEDS = 50
 _DEV_SEEDS = 150

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 from raytaxo.lexicon.lexicon import Lexicon
 from raytaxo.policy.inference.decoding import MAX_WHOLE, Placement, decode
 from raytaxo.policy.inference.large import decode_large
-from raytaxo.policy.inference.neighbourhoods import Progress
 from raytaxo.policy.network.base import Network
 from raytaxo.policy.request import BuildRequest
 from raytaxo.policy.term_set import Mention, TermSet
+from raytaxo.progress import Progress
 from raytaxo.taxonomy import Alternative, Concept, Edge, Taxonomy
 from raytaxo.text.terms import fold
 

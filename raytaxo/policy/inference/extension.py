@@ -6,10 +6,10 @@ from raytaxo.errors import InputError
 from raytaxo.formats.nesting import unused
 from raytaxo.policy.inference.building import Subject
 from raytaxo.policy.inference.large import Chances, join
-from raytaxo.policy.inference.neighbourhoods import Progress
 from raytaxo.policy.inference.placing import likely_parents
 from raytaxo.policy.network.base import Network
 from raytaxo.policy.request import BuildRequest
+from raytaxo.progress import Progress
 from raytaxo.taxonomy import DOUBTFUL_BELOW, Concept, Edge, Taxonomy
 from raytaxo.text.languages import check_language
 from raytaxo.text.terms import fold

@@ -13,9 +13,10 @@ from torch import Tensor
 from raytaxo.policy.episode.episodes import Episodes
 from raytaxo.policy.episode.rollout import finish
 from raytaxo.policy.inference.decoding import Placement, likeliest, read_in_batches
-from raytaxo.policy.inference.neighbourhoods import Progress, Shortlist, clusters, interleave
+from raytaxo.policy.inference.neighbourhoods import Shortlist, clusters, interleave
 from raytaxo.policy.network.base import Network
 from raytaxo.policy.term_set import TermSet
+from raytaxo.progress import Progress
 
 CLUSTER = 20
 NEIGHBOURHOOD = 60

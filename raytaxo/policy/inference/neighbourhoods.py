@@ -1,6 +1,6 @@
 """Cuts a large set into neighbourhoods: similar terms, with a shortlist of their likely parents."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 
 import torch
@@ -9,9 +9,6 @@ from torch import Tensor
 from raytaxo.policy.term_set import TermSet
 from raytaxo.text.phrases import PhraseIndex
 from raytaxo.text.terms import words
-
-type Progress = Callable[[int, int], None]
-"""Called with the work done and the work in all."""
 
 
 def clusters(vectors: Tensor, members: Sequence[int], size: int) -> Iterator[list[int]]:

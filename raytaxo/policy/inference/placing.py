@@ -12,9 +12,10 @@ from torch import Tensor
 from raytaxo.policy.episode.beliefs import IMPOSSIBLE, Scores
 from raytaxo.policy.inference.decoding import likeliest
 from raytaxo.policy.inference.large import CANDIDATES, Chances
-from raytaxo.policy.inference.neighbourhoods import Progress, Shortlist, clusters, interleave
+from raytaxo.policy.inference.neighbourhoods import Shortlist, clusters, interleave
 from raytaxo.policy.network.base import Network
 from raytaxo.policy.term_set import TermSet
+from raytaxo.progress import Progress
 
 WHOLE = 70
 # A term alone with its nearest concepts is placed best, but a list for each is slow for thousands.

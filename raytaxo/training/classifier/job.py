@@ -16,10 +16,11 @@ from raytaxo.entities.classifier.fitting import set_threshold, updates
 from raytaxo.entities.classifier.model import Classifier, read_classifier, write_classifier
 from raytaxo.entities.classifier.settings import ClassifierSettings
 from raytaxo.errors import InputError, RaytaxoError
+from raytaxo.progress import ProgressBar
 from raytaxo.tracking.registry import POLICY_IN_MODEL
 from raytaxo.training.classifier.config import ClassifierConfig
 from raytaxo.training.config import TrackingSettings, with_file_names
-from raytaxo.training.progress import PhaseProgress
+from raytaxo.training.reports import describe_update
 from raytaxo.training.store import Tracker, create_run
 
 ARTIFACT = "classifier"
@@ -59,7 +60,7 @@ def train_classifier(config: ClassifierConfig, examples: Examples) -> Outcome:
     run_id = create_run(config.experiment, config.name, described, {})
     with (
         Tracker(run_id, TrackingSettings()) as tracker,
-        PhaseProgress("classifier", range(1, config.steps + 1)) as progress,
+        ProgressBar("classifier", lasting=True) as progress,
         TemporaryDirectory() as artifacts,
     ):
         fit: Any = ray.remote(_fit).options(**_resources())
@@ -72,7 +73,7 @@ def train_classifier(config: ClassifierConfig, examples: Examples) -> Outcome:
                 trained = news
             else:
                 tracker.log(step, news)
-                progress.show(step, news)
+                progress(step, config.steps, describe_update(news))
         tracker.log(step - 1, {f"dev_{name}": value for name, value in trained.dev.items()})
         provenance = {"raytaxo": version("raytaxo"), "config": described, "dev": trained.dev}
         for folder in filter(None, [config.output, Path(artifacts, ARTIFACT, POLICY_IN_MODEL)]):

@@ -10,9 +10,9 @@ from ray.util.scheduling_strategies import PlacementGroupSchedulingStrategy
 
 from raytaxo.errors import RaytaxoError
 from raytaxo.policy.settings import PolicySettings
+from raytaxo.progress import say
 from raytaxo.training.distributed.actor import RolloutActor
 from raytaxo.training.distributed.placement import ActorPlan
-from raytaxo.training.progress import say
 
 DEATHS_PER_ACTOR = 3
 

@@ -16,6 +16,7 @@ from ray.tune.search import BasicVariantGenerator
 from raytaxo.errors import InputError, RaytaxoError
 from raytaxo.files import user_folder
 from raytaxo.policy.policy import Policy
+from raytaxo.progress import say
 from raytaxo.tracking import registry, store
 from raytaxo.training import champion, options, results
 from raytaxo.training.checkpoints import Checkpoints
@@ -23,7 +24,6 @@ from raytaxo.training.config import TrainConfig
 from raytaxo.training.data.dataset import load_dataset
 from raytaxo.training.distributed import placement
 from raytaxo.training.loop import train
-from raytaxo.training.progress import say
 from raytaxo.training.results import Outcome
 from raytaxo.training.store import Tracker, create_run, find_runs
 from raytaxo.training.sweep.plot import draw_sweep
