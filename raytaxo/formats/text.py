@@ -6,22 +6,11 @@ import re
 from typing import Any
 
 from raytaxo.errors import InputError
+from raytaxo.text.decoding import decode as decode
 
 MAX_BYTES = 256 << 20
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-
-
-def decode(data: bytes) -> str:
-    advice = 'Save it as UTF-8 (in Excel, as "CSV UTF-8" or as .xlsx).'
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"Line {line} is not UTF-8 text. {advice}") from None
-    if "\0" in text:
-        raise InputError(f"The file is not UTF-8 text. {advice}")
-    return text
 
 
 def split_lines(text: str) -> list[str]:

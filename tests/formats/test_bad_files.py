@@ -19,8 +19,7 @@ RDF = 'xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"'
     ("name", "data", "cause"),
     [
         ("a.csv", "child,parent\na,b\nb,c\nc,a\n", "cycle: 'a' > 'c' > 'b' > 'a'"),
-        ("a.csv", "child,parent\ncafé,drink\n".encode("cp1252"), "Line 2 is not UTF-8"),
-        ("a.tsv", "child\tparent\na\tb\n".encode("utf-16"), "Save it as UTF-8"),
+        ("a.csv", b"child,parent\n\0\1\2\xff", "Save it as UTF-8"),
         ("a.csv", 'child,parent\n"tea,drink\nx,y\n', "Row 2 is not valid CSV"),
         ("a.csv", "drink,tea\ndrink,coffee\ndrink,beer\n", "the first looks like the parent"),
         ("a.csv", "from,to\ntea,drink\ncoffee,drink\n", "does not say which column"),

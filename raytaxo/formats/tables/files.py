@@ -42,6 +42,7 @@ def write(tree: Taxonomy, format: str) -> bytes:
         # The user's own cells stay as they are, formulas included.
         delimiter = grid.delimiter or _DELIMITERS[format]
         text = _delimited(_apply(grid.rows, _defused(edits)), delimiter, line_ending(same))
+        text = same.partition("\n")[0] + "\n" + text.lstrip() if same[:4] == "sep=" else text
         return (_BOM * same.startswith(_BOM) + text).encode()
     rows = _apply(grid.values(), edits)
     if format == "xlsx":

@@ -1,19 +1,16 @@
 """CSV, TSV and workbooks as plain rows of text."""
 
-import csv
 import io
 import re
 import warnings
 import zipfile
-from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, time
-from itertools import islice
 from typing import Any
 
 from raytaxo.errors import InputError, LimitError
 from raytaxo.formats.text import MAX_BYTES
+from raytaxo.text import delimited
 
 MAX_CELLS = 20_000_000
 
@@ -37,8 +34,6 @@ class Grid:
                 row.pop()
             if self.delimiter:
                 row[:] = [c[1:] if c[:1] == "'" and _FORMULA.match(c) else c for c in row]
-        if rows and rows[0] == ["sep="]:
-            rows[0] = []
         return rows
 
 
@@ -49,41 +44,8 @@ def defuse(cell: str) -> str:
 
 def split_text(text: str, usual: str) -> Grid:
     """Rows of delimited text. Another separator than the `usual` one is used if it fits better."""
-    declared = re.match(r"sep=([,;|\t])\r?\n", text)
-    delimiter = declared[1] if declared else _delimiter(text, usual)
-    reader = _reader(text, delimiter, strict=True)
-    rows: list[list[str]] = []
-    try:
-        rows.extend(reader)
-    except csv.Error as error:
-        if delimiter != "\t":
-            raise InputError(
-                f"Row {len(rows) + 1} is not valid CSV ({error}). Check its quotation marks."
-            ) from None
-        # Most tools write TSV with no quoting at all, so the quotation marks are the terms' own.
-        rows = [line.rstrip("\r\n").split("\t") for line in io.StringIO(text, newline="")]
-    return Grid(rows, delimiter)
-
-
-def _reader(text: str, delimiter: str, strict: bool = False) -> Any:
-    lines = io.StringIO(text, newline="")
-    return csv.reader(lines, delimiter=delimiter, strict=strict, skipinitialspace=strict)
-
-
-def _delimiter(text: str, usual: str) -> str:
-    def fit(delimiter: str) -> tuple[int, int, bool]:
-        rows: list[list[str]] = []
-        with suppress(csv.Error):
-            rows.extend(islice(filter(any, _reader(text[:65536], delimiter)), 100))
-        widths = Counter(len(row) for row in rows if len(row) > 1)
-        even = max(widths.values(), default=0)
-        if delimiter != usual and 2 * even < len(rows):
-            even = -1
-        # In prose, a comma or a semicolon has a space after it.
-        prose = sum(cell.startswith(" ") for row in rows for cell in row[1:])
-        return even, -prose, delimiter == usual
-
-    return max(",;\t|", key=fit)
+    delimiter, records = delimited.split_text(text, usual)
+    return Grid([record.cells for record in records], delimiter)
 
 
 def open_workbook(data: bytes, **options: bool) -> Any:
