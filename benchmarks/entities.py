@@ -68,7 +68,9 @@ def pairs(args: argparse.Namespace) -> None:
         for head in args.heads:
             for split in args.splits:
                 train, dev, test = bk_split(args.data, split)
-                classifier = Classifier(ClassifierSettings(language="zh", **HEADS[head]), seed)
+                classifier = Classifier.create(
+                    ClassifierSettings(language="zh", **HEADS[head]), seed
+                )
                 settings = FitSettings(steps=args.steps, batch_size=64, seed=seed)
                 list(updates(classifier, LabelledExamples(train, dev), settings))
                 on_dev = set_threshold(classifier, dev)

@@ -4,7 +4,7 @@ The network weighs these links as it does a corpus's. It can overrule them, and 
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import NamedTuple, Self
@@ -70,6 +70,11 @@ class Lexicon:
         text = np.frombuffer("\n".join(self.names).encode(), np.uint8)
         arrays = {"names": text, "senses": self.senses, "edges": self.edges} if self.names else {}
         return {PREFIX + name: torch.tensor(array) for name, array in arrays.items()}
+
+    def renamed(self, keys_for: Callable[[str], Iterable[str]]) -> Self:
+        rows = sorted((key, row) for row, name in enumerate(self.names) for key in keys_for(name))
+        senses = self.senses[[row for _, row in rows]]
+        return replace(self, names=[key for key, _ in rows], senses=senses)
 
     def without(self, terms: Iterable[str]) -> Self:
         keys = set(map(_key, terms))

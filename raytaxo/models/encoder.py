@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -11,10 +9,10 @@ from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.functional import linear, normalize
 
-from raytaxo.errors import ModelError
 from raytaxo.models import int8
 from raytaxo.models.batching import batches
-from raytaxo.policy.settings import PolicySettings
+from raytaxo.models.pretrained import load_pretrained
+from raytaxo.models.settings import ModelSettings
 
 TERM_TOKENS = 24
 # Not cuDNN's, which plans anew for every shape.
@@ -37,15 +35,15 @@ class Adapted(nn.Module):
 
 
 class Encoder(nn.Module):
-    def __init__(self, settings: PolicySettings, device: torch.device) -> None:
+    def __init__(self, settings: ModelSettings, device: torch.device) -> None:
         super().__init__()
         self.device = device
         self.in_bfloat16 = settings.precision == "bfloat16" or (
             settings.precision == "auto" and _fast_bfloat16(device)
         )
         frozen = settings.lora_rank > 0
-        self.tokenizer, self.model = _load(
-            settings.encoder, torch.bfloat16 if frozen and self.in_bfloat16 else torch.float32
+        self.tokenizer, self.model = load_pretrained(
+            settings, torch.bfloat16 if frozen and self.in_bfloat16 else torch.float32
         )
         if self.in_bfloat16 and device.type == "cpu":
             self.model.set_attn_implementation("eager")  # the fused kernel is slower there
@@ -153,31 +151,3 @@ def _adapt(model: nn.Module, rank: int) -> list[Adapted]:
                 adapters.append(Adapted(child, rank))
                 setattr(module, name, adapters[-1])
     return adapters
-
-
-def _load(name: str, dtype: torch.dtype) -> tuple[Any, Any]:
-    from huggingface_hub import try_to_load_from_cache
-    from transformers import AutoModel, AutoTokenizer
-    from transformers.utils import logging
-
-    logging.set_verbosity_error()
-    try:
-        # Once the weights are here, a start needs no network and a hub update cannot change them.
-        local = Path(name).is_dir() or isinstance(
-            try_to_load_from_cache(name, "model.safetensors"), str
-        )
-        if local:
-            logging.disable_progress_bar()
-        tokenizer = AutoTokenizer.from_pretrained(name, local_files_only=local)
-        model = AutoModel.from_pretrained(name, dtype=torch.float32, local_files_only=local)
-    except Exception as error:  # the hub, the HTTP client and safetensors share no base class
-        cause = str(error).strip().partition("\n")[0]
-        raise ModelError(
-            f"Cannot load the encoder {name!r}. It must be a local folder, or a model that can be "
-            f"downloaded from the Hugging Face hub on first use. The cause: {cause}"
-        ) from error
-    tokenizer.backend_tokenizer.no_padding()
-    tokenizer.backend_tokenizer.no_truncation()
-    tokenizer.backend_tokenizer.encode_special_tokens = True  # a term such as "[SEP]" stays text
-    # Loading straight into `dtype` would change every thread's default for a moment.
-    return tokenizer, model.to(dtype)

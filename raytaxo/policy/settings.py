@@ -2,23 +2,15 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
-from raytaxo.text.languages import Language
+from raytaxo.models.settings import ModelSettings
 
 
-class PolicySettings(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    language: Language = Field("en", description="The language of the terms.")
-    encoder: str = Field(
-        "sentence-transformers/all-MiniLM-L6-v2",
-        description="A BERT-like model: a hub name or a local folder.",
-    )
+class PolicySettings(ModelSettings):
     architecture: Literal["list", "pair"] = Field(
         "list", description="Read the whole list once, or an 'X is a Y' sentence for each pair."
     )
-    lora_rank: int = Field(16, ge=0, description="Rank of the adapters; 0 trains every weight.")
     refinements: int = Field(
         2, ge=0, description="Rounds in which a pair's score sees the pairs around it (list only)."
     )
@@ -32,7 +24,4 @@ class PolicySettings(BaseModel):
     )
     decoder: Literal["episode", "arborescence"] = Field(
         "episode", description="Step an episode, or take the maximum spanning arborescence."
-    )
-    precision: Literal["auto", "float32", "bfloat16"] = Field(
-        "auto", description="The encoder's arithmetic; auto takes bfloat16 where it is fast."
     )

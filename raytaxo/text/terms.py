@@ -22,7 +22,7 @@ _NOT_THEIR_LEMMA = {
     word: word
     for word in word_set("""
     aids goods media mars wales measles shingles checkers darts billiards pliers tweezers tongs
-    trousers binoculars sunglasses kubernetes aws ios macos
+    trousers binoculars sunglasses kubernetes aws ios macos cornea opera sos
     """)
 } | {"leaves": "leaf", "lives": "life", "axes": "axis", "diagnoses": "diagnosis", "lenses": "lens"}
 
@@ -49,10 +49,16 @@ def singular(word: str) -> str:
     return word[: len(lemma)] if lower.startswith(lemma) else word[0] + lemma[1:]
 
 
+def is_english(word: str) -> bool:
+    import simplemma
+
+    return simplemma.is_known(word, "en")
+
+
 def _lemma(word: str) -> str:
     import simplemma
 
-    if simplemma.is_known(word, "en"):
+    if is_english(word):
         return simplemma.lemmatize(word, "en").lower()
     if word.endswith("bacteria"):
         return word[:-1] + "um"

@@ -8,7 +8,6 @@ from typing import Any
 
 from raytaxo.errors import InputError
 from raytaxo.lexicon.lexicon import Lexicon
-from raytaxo.models.storage import read_policy
 from raytaxo.policy.loading import shipped_folder
 from raytaxo.policy.policy import Policy
 from raytaxo.progress import say
@@ -27,7 +26,8 @@ def first_policy(config: TrainConfig) -> Policy:
         return Policy.create(config.policy.model_copy(update=given), config.seed, device="cpu")
 
     model = None if config.start_from == "shipped" else config.start_from
-    saved, history, known = read_policy(model_folder(model, shipped_folder(config.policy.language)))
+    found = Policy.read(model_folder(model, shipped_folder(config.policy.language)))
+    saved, history, known = found.settings, found.provenance, found.tensors
     settings = saved.model_copy(update=given)
     if settings.encoder != saved.encoder:
         raise InputError(

@@ -10,7 +10,7 @@ def _untrained(encoder, **settings):
     from raytaxo.entities.classifier.model import Classifier
     from raytaxo.entities.classifier.settings import ClassifierSettings
 
-    return Classifier(ClassifierSettings(encoder=encoder, precision="float32", **settings))
+    return Classifier.create(ClassifierSettings(encoder=encoder, precision="float32", **settings))
 
 
 @pytest.fixture

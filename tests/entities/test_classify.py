@@ -100,7 +100,7 @@ def test_an_untyped_entity_joins_the_members_that_it_resembles(models):
 
 def test_adapting_lasts_for_one_request(untrained, lettered):
     classifier = untrained()
-    weights = classifier.weights()
+    weights = {name: weight.clone() for name, weight in classifier.weights().items()}
     seeds, unseen = [p for i, p in enumerate(lettered) if i % 10], lettered[::10]
     request = ClassifyRequest.of(*zip(*unseen, strict=True), seeds=seeds)
     plain, adapted = run(classifier, request, adapt=False), run(classifier, request)

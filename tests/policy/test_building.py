@@ -131,7 +131,7 @@ def edit_manifest(folder, change):
         (lambda f: (f / "weights.safetensors").unlink(), "weights.safetensors is missing"),
         (lambda f: (f / "weights.safetensors").write_bytes(b"x"), "damaged weights"),
         (lambda f: (f / "policy.json").write_text("{"), "damaged policy.json"),
-        (lambda f: edit_manifest(f, lambda m: m.update(format_version=2)), "Upgrade raytaxo"),
+        (lambda f: edit_manifest(f, lambda m: m.update(format_version=99)), "Upgrade raytaxo"),
         (lambda f: edit_manifest(f, lambda m: m["settings"].update(state_dim=7)), "do not fit"),
         (
             lambda f: edit_manifest(f, lambda m: m["settings"].update(encoder=str(f / "gone"))),

@@ -76,7 +76,7 @@ def tiny_classifiers(tiny_encoder, tmp_path_factory):
     folders = {}
     for language in ("en", "zh"):
         folder = tmp_path_factory.mktemp("classifier")
-        Classifier(ClassifierSettings(encoder=tiny_encoder, language=language)).save(folder)
+        Classifier.create(ClassifierSettings(encoder=tiny_encoder, language=language)).save(folder)
         folders[f"{language}_classifier"] = str(folder)
     return folders
 

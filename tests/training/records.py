@@ -3,14 +3,14 @@
 import numpy as np
 
 from raytaxo.lexicon.lexicon import PREFIX
-from raytaxo.models.storage import read_policy
+from raytaxo.policy.policy import Policy
 from raytaxo.tracking import store
 from raytaxo.training import origin
 from raytaxo.training.distributed.flat import flatten
 
 
 def saved_weights(folder):
-    _, _, weights = read_policy(folder)
+    weights = Policy.read(folder).tensors
     return flatten(weights[name] for name in sorted(weights) if not name.startswith(PREFIX))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from typing import Any
 
 from raytaxo.entities.classifier.examples import SeedExamples
@@ -26,7 +27,7 @@ def adapted(
         yield None
         return
     examples = SeedExamples(lexicon, complete=False, most_dev=_DEV_SEEDS)
-    weights, threshold = classifier.weights(), classifier.settings.threshold
+    weights, threshold = deepcopy(classifier.weights()), classifier.settings.threshold
 
     def restore() -> None:
         classifier.load_weights(weights)

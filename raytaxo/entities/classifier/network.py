@@ -13,9 +13,8 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize
 
 from raytaxo.entities.classifier.head import TokenHead
-from raytaxo.entities.classifier.settings import ENCODERS, ClassifierSettings
+from raytaxo.entities.classifier.settings import ClassifierSettings
 from raytaxo.models.encoder import Encoder
-from raytaxo.policy.settings import PolicySettings
 
 TERM_TOKENS = 32
 VECTOR_WIDTH = 192
@@ -46,14 +45,7 @@ class SplitEncoder(nn.Module):
     def __init__(self, settings: ClassifierSettings, device: torch.device) -> None:
         super().__init__()
         self.device = device
-        self.lower = Encoder(
-            PolicySettings(
-                encoder=settings.encoder or ENCODERS[settings.language],
-                lora_rank=settings.lora_rank,
-                precision=settings.precision,
-            ),
-            device,
-        )
+        self.lower = Encoder(settings, device)
         stack = self.lower.model.encoder
         layers, cut = stack.layer, max(1, len(stack.layer) - settings.joint_layers)
         stack.layer = nn.ModuleList()

@@ -1,22 +1,16 @@
 """What a pair classifier is made of, and how it is fitted."""
 
-from typing import Literal
-
 from pydantic import BaseModel, ConfigDict, Field
 
-from raytaxo.text.languages import Language
+from raytaxo.models.settings import ModelSettings
 
 ENCODERS = {"en": "sentence-transformers/all-mpnet-base-v2", "zh": "google-bert/bert-base-chinese"}
 
 
-class ClassifierSettings(BaseModel):
-    """Saved with the weights."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    language: Language = Field("en", description="The language of the terms.")
-    encoder: str | None = Field(
-        None, description="A BERT-like hub name or folder; by default the language's own."
+class ClassifierSettings(ModelSettings):
+    encoder: str = Field(
+        default_factory=lambda given: ENCODERS.get(given["language"], ""),
+        description="A BERT-like hub name or folder; by default the language's own.",
     )
     lora_rank: int = Field(8, ge=0, description="Rank of the adapters; 0 trains every weight.")
     joint_layers: int = Field(
@@ -24,9 +18,6 @@ class ClassifierSettings(BaseModel):
     )
     bilstm: bool = Field(True, description="Run a BiLSTM over the pair's token states.")
     attention: bool = Field(True, description="Pool the tokens by attention, not by their mean.")
-    precision: Literal["auto", "float32", "bfloat16"] = Field(
-        "auto", description="The encoder's arithmetic; auto takes bfloat16 where it is fast."
-    )
     threshold: float = Field(
         0.5, ge=0, le=1, description="The least probability of an edge; training sets it on dev."
     )

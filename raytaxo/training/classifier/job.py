@@ -13,9 +13,10 @@ from torch import Tensor
 from raytaxo.entities.api import classifier_folder
 from raytaxo.entities.classifier.examples import Examples
 from raytaxo.entities.classifier.fitting import set_threshold, updates
-from raytaxo.entities.classifier.model import Classifier, read_classifier, write_classifier
+from raytaxo.entities.classifier.model import Classifier
 from raytaxo.entities.classifier.settings import ClassifierSettings
 from raytaxo.errors import InputError, RaytaxoError
+from raytaxo.models.storage import Saved
 from raytaxo.progress import ProgressBar
 from raytaxo.tracking.registry import POLICY_IN_MODEL
 from raytaxo.training.classifier.config import ClassifierConfig
@@ -29,8 +30,7 @@ _MOST_CPUS = 8
 
 @dataclass
 class Trained:
-    settings: ClassifierSettings
-    weights: dict[str, Tensor]
+    saved: Saved[ClassifierSettings]
     dev: dict[str, float]
 
 
@@ -75,25 +75,30 @@ def train_classifier(config: ClassifierConfig, examples: Examples) -> Outcome:
                 tracker.log(step, news)
                 progress(step, config.steps, describe_update(news))
         tracker.log(step - 1, {f"dev_{name}": value for name, value in trained.dev.items()})
-        provenance = {"raytaxo": version("raytaxo"), "config": described, "dev": trained.dev}
+        trained.saved.provenance = {
+            "raytaxo": version("raytaxo"),
+            "config": described,
+            "dev": trained.dev,
+        }
         for folder in filter(None, [config.output, Path(artifacts, ARTIFACT, POLICY_IN_MODEL)]):
-            write_classifier(folder, trained.settings, provenance, trained.weights)
+            trained.saved.write(folder)
         tracker.upload(Path(artifacts))
     return Outcome(run_id, trained.dev)
 
 
 def _origin(config: ClassifierConfig) -> tuple[ClassifierSettings, dict[str, Tensor] | None]:
     given = config.model_dump(include=set(ClassifierSettings.model_fields), exclude_unset=True)
-    if config.encoder and Path(config.encoder).is_dir():
+    if Path(config.encoder).is_dir():
         given["encoder"] = str(Path(config.encoder).resolve())  # the worker starts somewhere else
     if config.start_from is None:
         return ClassifierSettings(**given), None
     model = None if config.start_from == "shipped" else config.start_from
-    saved, _, weights = read_classifier(classifier_folder(model, config.language))
+    found = Classifier.read(classifier_folder(model, config.language))
+    saved = found.settings
     for name, value in (given | {"language": config.language}).items():
         if name not in ("precision", "threshold") and value != getattr(saved, name):
             raise InputError(f"{config.start_from} has {name}={getattr(saved, name)}, not {value}.")
-    return saved.model_copy(update=given), weights
+    return saved.model_copy(update=given), found.tensors
 
 
 def _resources() -> dict[str, Any]:
@@ -112,7 +117,7 @@ def _fit(
 ) -> Iterator[dict[str, float] | Trained | RaytaxoError]:
     """Yields an error for the driver to raise, since Ray would add a traceback to its message."""
     try:
-        classifier = Classifier(settings, config.seed)
+        classifier = Classifier.create(settings, config.seed)
         if weights:
             classifier.load_weights(weights)
     except RaytaxoError as error:
@@ -120,5 +125,4 @@ def _fit(
         return
     yield from updates(classifier, examples, config)
     dev = set_threshold(classifier, examples.dev)
-    on_cpu = {name: weight.cpu() for name, weight in classifier.weights().items()}
-    yield Trained(classifier.settings, on_cpu, dev)
+    yield Trained(classifier.saved(), dev)

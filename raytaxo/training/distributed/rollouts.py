@@ -8,7 +8,6 @@ import numpy as np
 import ray
 
 from raytaxo.policy.evaluation import summarise, tree_scores
-from raytaxo.policy.network.list_reader import DEFINITION_TOKENS
 from raytaxo.policy.policy import Policy
 from raytaxo.taxonomy import Taxonomy
 from raytaxo.training.config import PhaseName
@@ -41,15 +40,8 @@ class Rollouts:
         return self._pool.map("calibrate", [(self._weights, examples)])[0]
 
     def _spread(self, method: str, examples: list[Example], *rest: Any) -> list[Any]:
-        shares = deal(examples, self._pool.placement.count, _work)
+        shares = deal(examples, self._pool.placement.count, lambda example: len(example.terms))
         return self._pool.map(method, [(self._weights, share, *rest) for share in shares])
-
-
-def _work(example: Example) -> float:
-    """In tokens that the encoder reads. A definition outweighs its term several times."""
-    terms = sum(3 + len(term) / 3 for term in example.terms)
-    texts = sum(min(len(text) / 4.5, DEFINITION_TOKENS) for text in example.definitions.values())
-    return terms + texts + len(example.terms) ** 2 / 50
 
 
 def deal(items: list[Any], hands: int, cost: Callable[[Any], float]) -> list[list[Any]]:

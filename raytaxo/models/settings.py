@@ -1,0 +1,24 @@
+"""The settings that every trained model saves with its weights."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from raytaxo.text.languages import Language
+
+
+class ModelSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    language: Language = Field("en", description="The language of the terms.")
+    encoder: str = Field(
+        "sentence-transformers/all-MiniLM-L6-v2",
+        description="A BERT-like model: a hub name or a local folder.",
+    )
+    revision: str | None = Field(
+        None, description="The encoder's commit on the hub. Unset: recorded on first use."
+    )
+    lora_rank: int = Field(16, ge=0, description="Rank of the adapters; 0 trains every weight.")
+    precision: Literal["auto", "float32", "bfloat16"] = Field(
+        "auto", description="The encoder's arithmetic; auto takes bfloat16 where it is fast."
+    )
