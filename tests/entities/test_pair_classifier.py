@@ -42,7 +42,7 @@ def test_damaged_and_newer_classifiers_are_refused(untrained, tmp_path):
     (tmp_path / "weights.safetensors").write_bytes(b"cut short")
     with pytest.raises(ModelError, match="damaged"):
         Classifier.open(tmp_path)
-    (tmp_path / "classifier.json").write_text('{"format_version": 2}')
+    (tmp_path / "classifier.json").write_text('{"format_version": 99}')
     with pytest.raises(ModelError, match="Upgrade raytaxo"):
         Classifier.open(tmp_path)
 
