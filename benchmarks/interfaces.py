@@ -10,7 +10,6 @@ import argparse
 import random
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import chdir
 from dataclasses import dataclass
@@ -110,15 +109,6 @@ def post(url: str, job: Job) -> None:
     requests.post(f"{url}/v1/{job.path}", **body).raise_for_status()
 
 
-def wait_for(url: str) -> None:
-    for _ in range(300):
-        try:
-            return requests.get(f"{url}/healthz").raise_for_status()
-        except requests.RequestException:
-            time.sleep(1)
-    sys.exit("The server did not start.")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("taxonomy", type=Path)
@@ -137,7 +127,6 @@ def main() -> None:
                 run = partial(subprocess.run, command, check=True, capture_output=True)
                 rows.append((job, seconds(job.call), seconds(run)))
         with server(None) as (url, _):
-            wait_for(url)
             # Over 120 terms go to other replicas, which start on demand.
             for job in [*draw(SMALL, 0), *draw(300, 0)]:
                 post(url, job)

@@ -22,7 +22,9 @@ from tempfile import TemporaryDirectory
 
 import aiohttp
 import psutil
+import requests
 import yaml
+from tenacity import RetryError, retry, stop_after_delay, wait_fixed
 
 import raytaxo
 from raytaxo.cluster import private_environment
@@ -78,21 +80,23 @@ def server(model: str | None) -> Iterator[tuple[str, psutil.Process]]:
             stderr=subprocess.DEVNULL,
         )
         try:
-            yield f"http://127.0.0.1:{port}", process
+            _wait_until_ready(url := f"http://127.0.0.1:{port}")
+            yield url, process
         finally:
             for each in [*process.children(recursive=True), process]:
                 with suppress(psutil.NoSuchProcess):
                     each.kill()
 
 
-async def until_ready(session: aiohttp.ClientSession) -> None:
-    for _ in range(600):
-        with suppress(aiohttp.ClientError):
-            async with session.get("/healthz") as reply:
-                if reply.ok:
-                    return await asyncio.sleep(5)  # for the other replicas
-        await asyncio.sleep(0.5)
-    sys.exit("The server did not start. `serve run serve_configs/taxo.yaml` shows why.")
+def _wait_until_ready(url: str) -> None:
+    @retry(wait=wait_fixed(0.5), stop=stop_after_delay(300))
+    def ask() -> None:
+        requests.get(f"{url}/healthz", timeout=10).raise_for_status()
+
+    try:
+        ask()
+    except RetryError:
+        sys.exit("The server did not start. `serve run serve_configs/taxo.yaml` shows why.")
 
 
 async def post(session: aiohttp.ClientSession, terms: list[str]) -> tuple[str, float]:
@@ -142,7 +146,7 @@ async def measure(url: str, root: psutil.Process, lists: Lists, args: argparse.N
         return [" ".join(chance.sample(words, 2)) for _ in range(count)]
 
     async with aiohttp.ClientSession(url, connector=aiohttp.TCPConnector(limit=0)) as session:
-        await until_ready(session)
+        await asyncio.sleep(5)  # for the other replicas
         await post_all(session, lists[:WARM_UP], CLIENTS)
 
         timed = lists[WARM_UP:]

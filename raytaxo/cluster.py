@@ -3,11 +3,10 @@
 import logging
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from unittest.mock import patch
 
 
 def private_environment(home: Path) -> dict[str, str]:
@@ -18,11 +17,26 @@ def private_environment(home: Path) -> dict[str, str]:
         "HOME": str(home),
         # Otherwise Ray replaces 127.0.0.1 with the machine's own address, on Linux too.
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+        # Under `uv run`, Ray would upload the working directory and install it all again.
+        "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
         "RAY_USAGE_STATS_ENABLED": "0",
         # `ray start` would still send one report, to say that reports are off.
         "RAY_USAGE_STATS_REPORT_URL": "",
         "MLFLOW_DISABLE_TELEMETRY": "true",
     }
+
+
+@contextmanager
+def environment(variables: Mapping[str, str]) -> Iterator[None]:
+    """Set variables for the length of the block. Ray and Tune have no other way to take some."""
+    before = {name: os.environ[name] for name in variables if name in os.environ}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name in variables:
+            os.environ.pop(name, None)
+        os.environ.update(before)
 
 
 @contextmanager
@@ -36,28 +50,31 @@ def connect() -> Iterator[None]:
         with ray.init(logging_level=logging.WARNING):
             yield
     else:
-        with TemporaryDirectory(prefix="raytaxo-") as home:
-            _start_private(Path(home))
-            try:
-                yield
-            finally:
-                ray.shutdown()
+        with TemporaryDirectory(prefix="raytaxo-") as home, _private_cluster(Path(home)):
+            yield
 
 
-def _start_private(home: Path) -> None:
+@contextmanager
+def _private_cluster(home: Path) -> Iterator[None]:
     import ray
+    from ray._private import ray_constants
 
     # Ray keeps its first token for the life of the process, so the variable stays too.
     os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
     # Workers need the user's caches and credentials; only Ray's own processes get the other HOME.
     for_workers = {"env_vars": {"HOME": str(Path.home())}}
-    with (
-        patch.dict(os.environ, private_environment(home)),
-        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),  # read on import
-    ):
-        ray.init(
-            address="local",
-            include_dashboard=False,
-            runtime_env=for_workers,
-            logging_level=logging.WARNING,
-        )
+    # Ray read two of the variables when it was imported, which may have been long ago.
+    before = ray_constants.ENABLE_RAY_CLUSTER, ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV
+    ray_constants.ENABLE_RAY_CLUSTER = ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False
+    try:
+        with environment(private_environment(home)):
+            ray.init(
+                address="local",
+                include_dashboard=False,
+                runtime_env=for_workers,
+                logging_level=logging.WARNING,
+            )
+        yield
+    finally:
+        ray.shutdown()
+        ray_constants.ENABLE_RAY_CLUSTER, ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = before

@@ -31,6 +31,12 @@ def tracking_uri() -> str:
     return f"sqlite:///{folder / 'mlflow.db'}" if folder else os.environ["MLFLOW_TRACKING_URI"]
 
 
+def public_address(uri: str) -> str:
+    """For messages: without the password or keys that a store's URI may hold."""
+    scheme, mark, rest = uri.rpartition("://")
+    return scheme + mark + rest.rpartition("@")[2].partition("?")[0]
+
+
 def exists() -> bool:
     folder = embedded_folder()
     return folder is None or (folder / "mlflow.db").exists()

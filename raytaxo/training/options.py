@@ -4,11 +4,14 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, get_origin
+from typing import Any, cast, get_origin
 
 import yaml
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
 from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 
@@ -21,7 +24,7 @@ type Options = dict[str, Any]
 """Settings by dotted key, such as {"warm_start.steps": 100}."""
 
 
-_OVERRIDE = re.compile(r"([\w.-]+)=(.*)", re.DOTALL)
+_OVERRIDE = re.compile(r"[\w.-]+=.*", re.DOTALL)
 
 
 def preset_names() -> list[str]:
@@ -41,27 +44,24 @@ def parse(words: Sequence[str]) -> Options:
 
 
 def parse_override(word: str) -> Options:
-    if not (parts := _OVERRIDE.fullmatch(word)):
+    if not _OVERRIDE.fullmatch(word):
         raise InputError(f"'{word}' is not of the form key=value.")
-    return flatten({parts[1]: _yaml(parts[2], word)})
+    with _reading(word):
+        return flatten(_plain(OmegaConf.from_dotlist([word])))
 
 
 def configure(options: Options) -> TrainConfig:
     """Only the given `policy` keys count as set, so that the rest can come from `start_from`."""
     known = dict(fields(TrainConfig()))
-    nested: dict[str, Any] = {}
+    nested = OmegaConf.create({"reinforce": TrainConfig().reinforce.model_dump()})
     for key, value in options.items():
         if key not in known:
             raise InputError(_unknown(key, list(known)))
         if get_origin(known[key][0].annotation) is list and isinstance(value, str):
             value = [value]
-        *sections, last = key.split(".")
-        level = nested
-        for section in sections:
-            level = level.setdefault(section, {})
-        level[last] = value
-    nested["reinforce"] = TrainConfig().reinforce.model_dump() | nested.get("reinforce", {})
-    config = validated(TrainConfig, nested)
+        with _reading(key):
+            OmegaConf.update(nested, key, value)
+    config = validated(TrainConfig, _plain(nested))
     if config.output:
         _check_output(Path(config.output).expanduser().resolve())
     return config
@@ -76,7 +76,8 @@ def validated[Model: BaseModel](model: type[Model], values: Mapping[str, Any]) -
 
 
 def read_mapping(path: Path) -> dict[str, Any]:
-    values = _yaml(path.read_bytes(), str(path)) or {}
+    with _reading(str(path)):
+        values = yaml.safe_load(path.read_bytes()) or {}
     if not isinstance(values, dict):
         raise InputError(f"{path} should hold 'key: value' lines.")
     return values
@@ -129,11 +130,19 @@ def _check_output(folder: Path) -> None:
         raise InputError(f"Cannot write the output {folder}: {nearest} is not a writable folder.")
 
 
-def _yaml(text: str | bytes, origin: str) -> Any:
+def _plain(config: DictConfig) -> dict[str, Any]:
+    """`${...}` stays text: a run's settings are recorded, so they must not draw in secrets."""
+    return cast("dict[str, Any]", OmegaConf.to_container(config, resolve=False))
+
+
+@contextmanager
+def _reading(origin: str) -> Iterator[None]:
     try:
-        return yaml.safe_load(text)
+        yield
     except yaml.YAMLError as error:
         raise InputError(f"{origin} is not valid YAML: {error}") from None
+    except OmegaConfBaseException as error:
+        raise InputError(f"Bad setting {origin}: {str(error).splitlines()[0]}.") from None
 
 
 def _unknown(key: str, known: list[str]) -> str:

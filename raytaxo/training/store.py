@@ -8,9 +8,11 @@ from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+from tenacity import RetryError, Retrying, retry_if_exception, stop_after_delay, wait_fixed
+
 from raytaxo.progress import say
 from raytaxo.tracking import store
-from raytaxo.tracking.store import tracking_uri as tracking_uri
+from raytaxo.tracking.store import tracking_uri
 from raytaxo.training.config import TrackingSettings
 
 if TYPE_CHECKING:
@@ -44,7 +46,10 @@ def create_run(
                 client.create_experiment(experiment, location)
         found = client.get_experiment_by_name(experiment)
         if not found:
-            raise store.StoreError(f"MLflow would not create the experiment '{experiment}'.")
+            raise store.StoreError(
+                f"MLflow at {store.public_address(tracking_uri())} would not create the "
+                f"experiment '{experiment}'."
+            )
         run_id = client.create_run(found.experiment_id, tags=dict(tags), run_name=name).info.run_id
         client.log_batch(run_id, params=[Param(key, str(value)) for key, value in params.items()])
     return run_id
@@ -112,20 +117,24 @@ class Tracker:
 
     def patiently[Result](self, purpose: str, action: Callable[[MlflowClient], Result]) -> Result:
         """Repeat `action`, which must be safe to repeat, while the server does not answer."""
-        deadline = time.monotonic() + self._patience
-        while True:
-            try:
-                with store.session(purpose) as client:
-                    return action(client)
-            except store.StoreError as error:
-                if not error.passing:
-                    raise
-                if time.monotonic() >= deadline:
-                    raise store.StoreError(
-                        f"{error}\nNothing is lost: run the same command again to finish."
-                    ) from error
-                say(f"Waiting for MLflow, to {purpose}.")
-                time.sleep(SECONDS_BETWEEN_BATCHES)
+        retrying = Retrying(
+            retry=retry_if_exception(lambda e: isinstance(e, store.StoreError) and e.passing),
+            wait=wait_fixed(SECONDS_BETWEEN_BATCHES),
+            stop=stop_after_delay(self._patience),
+            before_sleep=lambda _: say(f"Waiting for MLflow, to {purpose}."),
+        )
+
+        def attempt() -> Result:
+            with store.session(purpose) as client:
+                return action(client)
+
+        try:
+            return retrying(attempt)
+        except RetryError as error:
+            cause = error.last_attempt.exception()
+            raise store.StoreError(
+                f"{cause}\nNothing is lost: run the same command again to finish."
+            ) from cause
 
     def _send_until_stopped(self) -> None:
         while not self._stopped.wait(SECONDS_BETWEEN_BATCHES):

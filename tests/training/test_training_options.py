@@ -94,3 +94,14 @@ def test_a_bad_sweep_is_refused_before_its_first_trial(tmp_path, text, message):
     (tmp_path / "sweep.yaml").write_text(text)
     with pytest.raises(InputError, match=message):
         read_sweep(tmp_path / "sweep.yaml")
+
+
+def test_a_value_never_draws_on_the_environment():
+    assert configure("name=${oc.env:HOME}").name == "${oc.env:HOME}"
+
+
+def test_the_documented_name_of_the_store_works(tmp_path, monkeypatch):
+    from raytaxo.training.store import tracking_uri
+
+    monkeypatch.setenv("RAYTAXO_HOME", str(tmp_path))
+    assert tracking_uri() == f"sqlite:///{tmp_path}/mlflow/mlflow.db"

@@ -6,13 +6,13 @@ import os
 from contextlib import redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from unittest.mock import patch
 
 import ray
 from ray import tune
 from ray.tune.schedulers import ASHAScheduler
 from ray.tune.search import BasicVariantGenerator
 
+from raytaxo import cluster
 from raytaxo.errors import InputError, RaytaxoError
 from raytaxo.files import user_folder
 from raytaxo.policy.policy import Policy
@@ -116,7 +116,7 @@ def _run_trials(
     with (
         TemporaryDirectory(prefix="raytaxo-tune-") as scratch,
         # Tune's own handler would return from Ctrl-C as if the sweep were over.
-        patch.dict(os.environ, TUNE_DISABLE_SIGINT_HANDLER="1"),
+        cluster.environment({"TUNE_DISABLE_SIGINT_HANDLER": "1"}),
         redirect_stdout(None),  # even at verbose=0, Tune sends the user to the scratch folder
     ):
         tuner = tune.Tuner(

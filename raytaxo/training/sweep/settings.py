@@ -54,13 +54,12 @@ def read_sweep(path: Path, words: Sequence[str] = ()) -> SweepSettings:
         values[section] = options.flatten(given)
     for word in words:
         for key, value in options.parse_override(word).items():
-            section, _, rest = (key[6:] if key.startswith("sweep.") else f"train.{key}").partition(
-                "."
-            )
+            place = key.removeprefix("sweep.") if key.startswith("sweep.") else f"train.{key}"
+            section, _, rest = place.partition(".")
             if rest and isinstance(values.get(section), dict):
                 values[section][rest] = value
             else:
-                values[f"{section}.{rest}" if rest else section] = value
+                values[place] = value
     sweep = options.validated(SweepSettings, values)
     _check(sweep)
     return sweep
