@@ -24,3 +24,11 @@ def private_home(tmp_path_factory):
         patch.delenv("MLFLOW_TRACKING_URI", raising=False)
         patch.delenv("RAY_ADDRESS", raising=False)
         yield home
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Whatever uses a Ray cluster is slow, however little it then does."""
+    for item in items:
+        if {"cluster", "server"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)

@@ -44,6 +44,7 @@ def test_importing_and_help_load_nothing_heavy():
     assert output.endswith("set()\n")
 
 
+@pytest.mark.slow
 def test_build_draws_the_example(run):
     lines = run("build", EXAMPLES / "terms.txt").splitlines()
     assert lines[0].strip() == "food"
@@ -51,6 +52,7 @@ def test_build_draws_the_example(run):
         assert any(term in line for line in lines)
 
 
+@pytest.mark.slow
 def test_the_shipped_policy_knows_everyday_words(policy):
     terms = ["hammer", "tool", "saw", "chainsaw", "hacksaw", "mallet"]
     parents = parents_in(policy.build(terms))
@@ -59,6 +61,7 @@ def test_the_shipped_policy_knows_everyday_words(policy):
     assert (parents["lobster"], parents["shellfish"]) == ("shellfish", "seafood")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("apple", "meat", "pork"), [("苹果", "肉类", "猪肉"), ("蘋果", "肉類", "豬肉")]
 )
@@ -69,12 +72,14 @@ def test_the_shipped_chinese_policy_in_either_script(apple, meat, pork):
     assert parents_in(raytaxo.load(language="zh").build(["食物", *expected])) == expected
 
 
+@pytest.mark.slow
 def test_definitions_place_words_that_the_encoder_has_never_seen(policy):
     definitions = {"zorp": "a small dog bred for herding", "flim": "a bird that nests in cliffs"}
     tree = policy.build(["animal", "dog", "bird", *definitions], definitions=definitions)
     assert parents_in(tree) == {"dog": "animal", "bird": "animal", "zorp": "dog", "flim": "bird"}
 
 
+@pytest.mark.slow
 def test_made_up_words_land_where_the_corpus_says(policy):
     text = (
         "Wugs such as blickets and daxes sleep. We saw tomas such as kikis. "
@@ -87,6 +92,7 @@ def test_made_up_words_land_where_the_corpus_says(policy):
     assert "blickets" in json.dumps(next(e for e in tree.edges if e.child == "blicket").evidence)
 
 
+@pytest.mark.slow
 def test_classes_that_the_corpus_puts_under_nothing_go_under_entity(policy):
     text = (
         "It has organs such as the heart and the liver. We saw organisms such as ferns and fungi. "
@@ -99,6 +105,7 @@ def test_classes_that_the_corpus_puts_under_nothing_go_under_entity(policy):
     assert parents["bird"] == "organism"
 
 
+@pytest.mark.slow
 def test_extend_adds_a_leaf_and_an_inner_term(run, tmp_path):
     (tmp_path / "old.ptb").write_text("(animal sparrow eagle cat (dog beagle))")
     (tmp_path / "new.txt").write_text("poodle\nbird\nCat\n")
@@ -154,6 +161,7 @@ def test_bad_input_ends_with_its_cause(run, tmp_path, monkeypatch, arguments, me
         run("build", *arguments)
 
 
+@pytest.mark.slow
 def test_a_short_list_can_have_several_branches(policy):
     parents = parents_in(policy.build(["animal", "dog", "poodle", "bird", "sparrow"]))
     assert parents == {"dog": "animal", "bird": "animal", "poodle": "dog", "sparrow": "bird"}

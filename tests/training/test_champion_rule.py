@@ -42,6 +42,7 @@ def submit(policy, general=True, **settings):
     return version
 
 
+@pytest.mark.slow
 def test_only_a_better_general_policy_takes_the_alias(ranked):
     worst, middle, best = ranked
     assert registry.champion("en") is None

@@ -18,7 +18,7 @@ def at(step):
     return Checkpoint(step, "run", torch.full((3,), float(step)), moments, 1.0, {}, unsent)
 
 
-@pytest.mark.parametrize("kind", ["folder", "s3"])
+@pytest.mark.parametrize("kind", ["folder", pytest.param("s3", marks=pytest.mark.slow)])
 def test_the_newest_checkpoint_comes_back_whole(kind, tmp_path):
     with s3_bucket() if kind == "s3" else nullcontext(str(tmp_path)) as storage:
         store = Checkpoints(storage, "key")
