@@ -23,5 +23,7 @@ USER 1000
 WORKDIR /home/raytaxo
 COPY tune_configs tune_configs
 
-# With the English encoder and spaCy pipeline in the image, a new pod downloads nothing.
-RUN python -c "import raytaxo; raytaxo.load(); raytaxo.mine(['Pets such as cats purr.'])"
+# With these in the image, a new pod downloads nothing for English: the shipped policy's encoder,
+# the one that training starts from, and spaCy's pipeline.
+RUN python -c "import raytaxo; raytaxo.load(); raytaxo.mine(['Pets such as cats purr.'])" \
+ && python -c "from raytaxo.training import options, origin; origin.first_policy(options.configure({}))"
