@@ -28,7 +28,7 @@ class Format:
 FORMATS = {
     entry.name: entry
     for entry in (
-        Format("json", "JSON, with everything", (".json",), "native"),
+        Format("json", "JSON, with everything", (".json",), "nested.native"),
         Format("csv", "CSV table", (".csv",), "tables.files"),
         Format("tsv", "TSV table", (".tsv", ".tab"), "tables.files"),
         Format("xlsx", "Excel workbook", (".xlsx",), "tables.files"),
@@ -38,13 +38,16 @@ FORMATS = {
         Format("ntriples", "SKOS in N-Triples", (".nt",), "rdf.files"),
         Format("owl", "OWL classes", (".owl", ".rdfs"), "rdf.files"),
         Format("obo", "OBO", (".obo",), "obo"),
-        Format("text", "Text: paths or outline, as read", (".txt",), "lines"),
+        Format("text", "Text: paths, outline or drawing, as read", (".txt",), "lines"),
         Format("paths", "Paths, as in A > B > C", (".paths",), "lines"),
         Format("outline", "Indented outline", (".outline",), "lines"),
         Format("markdown", "Markdown list", (".md",), "lines"),
-        Format("taxo", "SemEval", (".taxo",), "semeval"),
-        Format("ptb", "Bracketed trees", (".ptb",), "bracketed"),
-        Format("jsonl", "JSON Lines", (".jsonl",), "native"),
+        Format("taxo", "SemEval", (".taxo",), "lines.semeval"),
+        Format("ptb", "Bracketed trees", (".ptb",), "lines.bracketed"),
+        Format("nested", "Nested JSON", (".json",), "nested"),
+        Format("yaml", "Nested YAML", (".yaml", ".yml"), "nested"),
+        Format("opml", "OPML outline", (".opml",), "nested"),
+        Format("jsonl", "JSON Lines", (".jsonl",), "nested.native"),
         Format("graphml", "GraphML", (".graphml",), "graphml", readable=False),
         Format("mermaid", "Mermaid diagram", (".mmd", ".mermaid"), "mermaid", readable=False),
         Format("html", "Web page", (".html", ".htm"), "viewer", readable=False),
@@ -64,7 +67,7 @@ def find_format(filename: str, format: str | None = None, *, reading: bool = Fal
         names = ", ".join(entry.name for entry in usable)
         raise InputError(f"raytaxo cannot {verb} the format {format!r}. Use one of: {names}.")
     kind = f"{extension} files" if extension else "a file with no extension"
-    extensions = ", ".join(entry.extensions[0] for entry in usable)
+    extensions = ", ".join(dict.fromkeys(entry.extensions[0] for entry in usable))
     raise InputError(f"raytaxo cannot {verb} {kind}. Use one of: {extensions}.")
 
 

@@ -14,7 +14,8 @@ def write(tree: Taxonomy, format: str) -> bytes:
     for concept in tree.concepts.values():
         values = wording_cells(concept)
         attributes = {xml_safe(name): xml_safe(value) for name, value in values.items() if value}
-        graph.add_node(xml_safe(concept.id), **attributes)
+        proposed = {"proposed": True} if concept.metadata.get("proposed") else {}
+        graph.add_node(xml_safe(concept.id), **attributes | proposed)
     for edge in tree.edges:
         sure = {} if edge.confidence is None else {"confidence": float(edge.confidence)}
         graph.add_edge(xml_safe(edge.parent), xml_safe(edge.child), **sure)

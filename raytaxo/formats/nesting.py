@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from raytaxo.errors import LimitError
 from raytaxo.taxonomy import Alternative, Concept, Edge, Taxonomy, Visit
@@ -17,6 +17,9 @@ class Place:
     label: str
     above: Place | None
     id: str = ""
+    definition: str | None = None
+    synonyms: list[str] = field(default_factory=list)
+    proposed: bool = False
 
     def path(self) -> list[str]:
         labels, place = [self.label], self.above
@@ -57,7 +60,11 @@ class Nesting:
             if not place.id:
                 name = place.label if uses[place.label] == 1 else " > ".join(place.path())
                 place.id = unused(name, taken)
-            concepts.setdefault(place.id, Concept(place.id, place.label))
+            concept = concepts.setdefault(place.id, Concept(place.id, place.label))
+            concept.definition = concept.definition or place.definition
+            concept.synonyms = concept.synonyms or place.synonyms
+            if place.proposed:
+                concept.metadata["proposed"] = True
         edges = (Edge(place.id, place.above.id) for place in self.places if place.above)
         return Taxonomy(concepts.values(), edges)
 

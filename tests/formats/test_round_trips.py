@@ -21,7 +21,7 @@ WITH_WORDING = [
     "owl",
     "obo",
 ]
-WITH_IDS = ["text", "paths", "outline", "markdown"]
+WITH_IDS = ["text", "paths", "outline", "markdown", "nested", "yaml", "opml"]
 PIECES = [*"ab1 0.,;|>-=+@#'\"\\(){}[]<&!:/%*_猫é", " > ", " - ", "{#a}", "null", "parent", "1. "]
 
 texts = st.lists(st.sampled_from(PIECES), min_size=1, max_size=4).map("".join)

@@ -3,8 +3,9 @@
 from raytaxo.errors import InputError
 from raytaxo.formats import original
 from raytaxo.formats.obo.syntax import TRANSLATED, Stanza, plain, qualifier, quoted, split_stanzas
-from raytaxo.formats.text import decode, parse_confidence
+from raytaxo.formats.text import parse_confidence
 from raytaxo.taxonomy import Concept, Edge, Taxonomy, Wording
+from raytaxo.text.decoding import decode
 
 
 def read(data: bytes, format: str) -> list[Taxonomy]:

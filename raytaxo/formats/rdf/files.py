@@ -9,8 +9,8 @@ from raytaxo.formats.rdf.reader import read_graph
 from raytaxo.formats.rdf.syntax import append, parse, serialize, syntax_of
 from raytaxo.formats.rdf.vocabulary import CLASSES, CONCEPT_SCHEME, CONCEPTS, vocabulary_of
 from raytaxo.formats.rdf.writer import GraphEditor
-from raytaxo.formats.text import decode
 from raytaxo.taxonomy import Taxonomy
+from raytaxo.text.decoding import decode
 
 
 def read(data: bytes, format: str) -> list[Taxonomy]:

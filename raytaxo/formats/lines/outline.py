@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from raytaxo.errors import InputError
 from raytaxo.formats.identifiers import as_token
+from raytaxo.formats.marks import OPENING, marks_of, reads_alike, split_marks
 from raytaxo.formats.nesting import Nesting, Place, check_depth, ids_are_implied, walk_paths
 from raytaxo.formats.text import join_lines, line_ending, one_line, split_lines
 from raytaxo.taxonomy import Taxonomy
@@ -69,9 +70,12 @@ def _parse(text: str, style: str) -> tuple[Taxonomy, list[Line], list[str]]:
         if closed and closed[0] == level[0] == 7 and closed[1] != level[1] and stack:
             raise InputError(f"Line {number + 1} is indented unlike any level above it.")
         given = _ID.search(rest)
-        label = re.sub(rf"\\({_PUNCTUATION})", r"\1", rest[: given.start()] if given else rest)
+        label, proposed, synonyms = split_marks(rest[: given.start()] if given else rest)
+        label = re.sub(rf"\\({_PUNCTUATION})", r"\1", label)
         above = stack[-1][1] if stack else None
         place = nesting.add(above, label.strip(), unquote(given[1]) if given else "")
+        place.proposed |= proposed
+        place.synonyms += synonyms
         stack.append((level, place))
         check_depth(len(stack))
         lines.append(Line(place, indent, marker, rest, notes))
@@ -81,7 +85,7 @@ def _parse(text: str, style: str) -> tuple[Taxonomy, list[Line], list[str]]:
 
 def write(tree: Taxonomy, text: str, style: str) -> bytes:
     """An outline in the manner of the original `text`, with its comments where they were."""
-    _, old_lines, last_notes = _parse(text, style)
+    before, old_lines, last_notes = _parse(text, style)
     old: dict[tuple[str, str | None], Line] = {}
     for line in old_lines:
         key = (line.place.id, line.place.above.id if line.place.above else None)
@@ -113,18 +117,21 @@ def write(tree: Taxonomy, text: str, style: str) -> bytes:
             marker = re.sub(r"\d+(\.\d+)*", number, marker)
         with_id = all_ids or concept.id in shared or concept.id in given
         was = old.get((concept.id, visit.edge.parent if visit.edge else None))
-        if was and was.place.label == concept.label and with_id == (concept.id in given):
-            rest = was.text
-        else:
-            rest = _escaped(concept.label, style) + f" {{#{as_token(concept.id)}}}" * with_id
+        rest = _escaped(concept.label, style) + marks_of(concept) * (not visit.again)
+        rest += f" {{#{as_token(concept.id)}}}" * with_id
+        if was and reads_alike(before.concepts[concept.id], concept):
+            rest = was.text if with_id == (concept.id in given) else rest
         lines += [*notes.pop(concept.id, []), indent + marker + rest]
     return join_lines(lines + last_notes, line_ending(text))
 
 
 def _escaped(label: str, style: str) -> str:
     """Whatever would be read as a bullet, an id or, in Markdown, markup gets a backslash."""
-    markup = r"[\\`*_\[\]<>&~{]" if style == "markdown" else rf"\\(?={_PUNCTUATION})|\{{(?=#)"
+    markup = (
+        r"[\\`*_\[\]<>&~{]" if style == "markdown" else rf"\\(?={_PUNCTUATION})|\{{(?=#)|{OPENING}"
+    )
     text = re.sub(markup, r"\\\g<0>", one_line(label))
+    text = re.sub(r"^(?=[|`+]+\s*[-_|`+])", r"\\", text)  # not a drawing's fork
     if _parts(text + " x")[1]:
         text = re.sub(r"^(\d*)([-*+#.)])", r"\1\\\2", text)
     return text

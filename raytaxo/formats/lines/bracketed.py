@@ -3,9 +3,10 @@
 import re
 
 from raytaxo.errors import InputError
-from raytaxo.formats.nesting import distinct_labels
-from raytaxo.formats.text import decode, join_lines, split_lines
+from raytaxo.formats.marks import marked_names, unmarked
+from raytaxo.formats.text import join_lines, split_lines
 from raytaxo.taxonomy import Concept, Edge, Taxonomy, Visit
+from raytaxo.text.decoding import decode
 
 
 def read(data: bytes, format: str) -> list[Taxonomy]:
@@ -26,9 +27,10 @@ def read(data: bytes, format: str) -> list[Taxonomy]:
                     trees.append(Taxonomy(concepts.values(), edges))
                     concepts, edges = {}, []
             elif token not in "()" and (path or opened):
-                term = token.replace("_$_", " ").replace("-LRB-", "(").replace("-RRB-", ")")
+                name = token.replace("_$_", " ").replace("-LRB-", "(").replace("-RRB-", ")")
+                term = (concept := unmarked(name)).id
                 if term not in concepts:  # when a tree names a term twice, the first one counts
-                    concepts[term] = Concept(term, term)
+                    concepts[term] = concept
                     edges += [Edge(term, parent) for parent in path[-1:]]
                 if opened:
                     path.append(term)
@@ -57,7 +59,7 @@ def write(tree: Taxonomy, format: str) -> bytes:
 
 
 def _line(visits: list[Visit]) -> str:
-    names = distinct_labels([visit.concept for visit in visits])
+    names = marked_names([visit.concept for visit in visits])
     tokens = []
     for visit, next_depth in zip(visits, [*(v.depth for v in visits[1:]), 0], strict=True):
         token = re.sub(r"\s", "_$_", names[visit.concept.id])

@@ -1,0 +1,52 @@
+"""Text files: paths such as `A > B > C`, an indented outline, or a tree drawn with lines."""
+
+import re
+
+from raytaxo.errors import InputError
+from raytaxo.formats import original
+from raytaxo.formats.catalog import FORMATS
+from raytaxo.formats.lines import drawing, outline, pathlist
+from raytaxo.formats.tables.headings import role_of
+from raytaxo.formats.text import split_lines
+from raytaxo.taxonomy import Taxonomy
+from raytaxo.text.decoding import decode
+
+_STYLES = ("paths", "outline", "markdown", "drawing")
+
+
+def read(data: bytes, format: str) -> list[Taxonomy]:
+    text = decode(data)
+    lines = [line.rstrip() for line in split_lines(text) if line.strip() and line[0] != "#"]
+    if format != "paths" and drawing.is_drawing(lines):
+        return [original.remember(drawing.read(text), "drawing", text)]
+    style = _style_of(lines) if format == "text" else format
+    if style == "tsv":
+        return FORMATS["tsv"].code.read(data, "tsv")
+    tree = pathlist.read(text) if style == "paths" else outline.read(text, style)
+    return [original.remember(tree, style, text)]
+
+
+def write(tree: Taxonomy, format: str) -> bytes:
+    if format == "text" and original.recall(tree, ["tsv"]):
+        return FORMATS["tsv"].code.write(tree, "tsv")
+    source = original.recall(tree, _STYLES if format == "text" else [format])
+    style, text = source or ("paths" if format == "text" else format, "")
+    if style == "drawing":
+        return drawing.write(tree, text)
+    return pathlist.write(tree, text) if style == "paths" else outline.write(tree, text, style)
+
+
+def _style_of(lines: list[str]) -> str:
+    if lines and "\t" in lines[0] and all(map(role_of, lines[0].split("\t"))):
+        return "tsv"
+    indented = sum(line[0].isspace() for line in lines)
+    with_cells = sum("\t" in outline.bare(line) for line in lines)
+    manner = pathlist.manner_of(lines)
+    with_path = sum(len(manner.split(line.strip())[1]) > 1 for line in lines)
+    if with_path > indented and (manner.ids or 2 * with_cells <= len(lines)):
+        return "paths"
+    if with_cells > indented:
+        return "tsv"
+    if not indented and len(lines) > 1 and all(re.search(r"\S[,;]\S", line) for line in lines):
+        raise InputError("This looks like a table. Give the file the extension .csv.")
+    return "outline" if indented or not manner.ids else "paths"
