@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from unicodedata import normalize
 
-from raytaxo.errors import LimitError
+from raytaxo.errors import InputError, LimitError
 from raytaxo.taxonomy import Alternative, Concept, Edge, Taxonomy, Visit
 
 MAX_DEPTH = 500
@@ -37,10 +38,13 @@ class Nesting:
         self._latest: dict[tuple[Place | None, str], Place] = {}
 
     def add(self, above: Place | None, label: str, id: str = "") -> Place:
-        place = self._latest.get((above, label))
+        # Text that has been through a web page or a Mac spells one label in several ways.
+        usual = normalize("NFC", label).replace("\xa0", " ")
+        place = self._latest.get((above, usual))
         if place is None or (id and place.id not in ("", id)):
-            place = self._latest[above, label] = Place(label, above)
+            place = self._latest[above, usual] = Place(label, above)
             self.places.append(place)
+        place.label = label if label == usual else place.label
         place.id = id or place.id
         return place
 
@@ -82,6 +86,15 @@ def unused(name: str, taken: set[str], joint: str = " ") -> str:
 def check_depth(depth: int) -> None:
     if depth > MAX_DEPTH:
         raise LimitError(f"The taxonomy is more than {MAX_DEPTH} levels deep, this format's limit.")
+
+
+def defined_under(tree: Taxonomy, edge: Edge) -> InputError:
+    """Without its genus, a logical definition would say that far more things are the child."""
+    child, parent = (tree.concepts[end].label for end in (edge.child, edge.parent))
+    return InputError(
+        f"The file defines {child!r} as a kind of {parent!r}. Give it another parent in place of "
+        "that one, or change its definition in an ontology editor."
+    )
 
 
 def walk_paths(tree: Taxonomy) -> Iterator[tuple[Visit, list[str]]]:

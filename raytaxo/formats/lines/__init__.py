@@ -31,9 +31,12 @@ def write(tree: Taxonomy, format: str) -> bytes:
         return FORMATS["tsv"].code.write(tree, "tsv")
     source = original.recall(tree, _STYLES if format == "text" else [format])
     style, text = source or ("paths" if format == "text" else format, "")
-    if style == "drawing":
-        return drawing.write(tree, text)
-    return pathlist.write(tree, text) if style == "paths" else outline.write(tree, text, style)
+    if style in ("paths", "drawing"):
+        data = (pathlist if style == "paths" else drawing).write(tree, text)
+    else:
+        data = outline.write(tree, text, style)
+    ending = text[len(text.rstrip("\r\n")) :]
+    return data.rstrip(b"\r\n") + ending.encode() if text else data
 
 
 def _style_of(lines: list[str]) -> str:

@@ -2,7 +2,16 @@
 
 from raytaxo.errors import InputError
 from raytaxo.formats import original
-from raytaxo.formats.obo.syntax import TRANSLATED, Stanza, plain, qualifier, quoted, split_stanzas
+from raytaxo.formats.obo.syntax import (
+    PROPOSED,
+    TRANSLATED,
+    Stanza,
+    parent_in,
+    plain,
+    qualifier,
+    quoted,
+    split_stanzas,
+)
 from raytaxo.formats.text import parse_confidence
 from raytaxo.taxonomy import Concept, Edge, Taxonomy, Wording
 from raytaxo.text.decoding import decode
@@ -14,21 +23,20 @@ def read(data: bytes, format: str) -> list[Taxonomy]:
 
 
 def read_stanzas(stanzas: list[Stanza]) -> Taxonomy:
-    line = 1
+    number = 1
     for stanza in stanzas:
         if stanza.is_term and not stanza.obo_id:
-            raise InputError(f"The [Term] on line {line} has no id.")
-        line += len(stanza.lines)
+            raise InputError(f"The [Term] on line {number} has no id.")
+        number += len(stanza.lines)
     terms = [(stanza.id, stanza) for stanza in stanzas if stanza.is_term]
     ids = {stanza.obo_id: id for id, stanza in terms}
     concepts: dict[str, Concept] = {}
     edges = []
     for id, stanza in terms:
         _describe(concepts.setdefault(id, Concept(id, id)), stanza)  # stanzas may share an id
-        for value in stanza.values("is_a"):
-            parent = ids.get(plain(value), plain(value))
-            if parent and parent != id:
-                edges.append(Edge(id, parent, parse_confidence(qualifier(value, "confidence"))))
+        for line in stanza.lines:
+            if (named := parent_in(line)) and (parent := ids.get(named, named)) != id:
+                edges.append(Edge(id, parent, parse_confidence(qualifier(line, "confidence"))))
     return Taxonomy(concepts.values(), edges)
 
 
@@ -50,3 +58,5 @@ def _describe(concept: Concept, stanza: Stanza) -> None:
             setattr(wording(value), member, quoted(value))
     if "true" in map(plain, stanza.values("is_obsolete")):
         concept.metadata["obsolete"] = True
+    if PROPOSED in map(str.strip, stanza.lines):
+        concept.metadata["proposed"] = True

@@ -10,6 +10,14 @@ from raytaxo.formats.text import split_lines
 PREFIX = "RAYTAXO"
 # OBO has no languages, so other labels and definitions are properties with a qualifier.
 TRANSLATED = {f"{PREFIX}:label": "label", f"{PREFIX}:definition": "definition"}
+PROPOSED = f'property_value: {PREFIX}:proposed "true" xsd:boolean'
+# The order that the format prescribes, which editors restore and so diffs would show.
+_ORDER = re.findall(
+    r"\w+",
+    """id is_anonymous name namespace alt_id def comment subset synonym xref builtin property_value
+    is_a intersection_of union_of equivalent_to disjoint_from relationship created_by creation_date
+    is_obsolete replaced_by consider""",
+)
 
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"')
 _PLAIN = re.compile(r"(?:[^\\!{]|\\.|\{(?![\w:.-]+\s*=)|(?<=\S)!)*")
@@ -40,8 +48,12 @@ class Stanza:
         return (value for name, value in map(split_tag, self.lines) if name == tag)
 
     def add(self, lines: list[str]) -> None:
-        end = max(n for n, line in enumerate(self.lines, 1) if line.strip())
-        self.lines[end:end] = lines
+        for line in lines:
+            earlier = _ORDER[: _ORDER.index(tag := split_tag(line)[0])]
+            tags = [split_tag(each)[0] for each in self.lines]
+            same = [n for n, each in enumerate(tags, 1) if each == tag]
+            place = max(same or [n for n, each in enumerate(tags, 1) if each in earlier])
+            self.lines.insert(place, line)
 
     def drop(self, unwanted: Callable[[str], bool]) -> None:
         self.lines = [line for line in self.lines if not unwanted(line)]
@@ -65,6 +77,22 @@ def plain(value: str) -> str:
     """An unquoted value, without its qualifiers and its comment."""
     match = _PLAIN.match(value)
     return _unescape(match[0].strip()) if match else ""
+
+
+def parent_in(line: str) -> str | None:
+    """What an is_a line names, or the genus of a logical definition."""
+    tag, value = split_tag(line)
+    genus = tag == "intersection_of" and len(plain(value).split()) == 1
+    return plain(value) if genus or tag == "is_a" else None
+
+
+def with_value(line: str, new: str) -> str:
+    """`line` with another value, and the same references, qualifiers and comment."""
+    tag, value = split_tag(line)
+    match = (_QUOTED.search if new.startswith('"') else _PLAIN.match)(value)
+    if not match:
+        return f"{tag}: {new}"
+    return f"{tag}: {value[: match.start()]}{new}{value[match.start() + len(match[0].rstrip()) :]}"
 
 
 def quoted(value: str) -> str:

@@ -1,12 +1,20 @@
 """Text to statements and back. Nothing that a file refers to is ever fetched."""
 
+import io
 import json
 import logging
 import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 from xml.parsers import expat
 
-from rdflib import Graph
+import rdflib
+from rdflib import XSD, Graph, Literal, URIRef
+from rdflib.plugins.serializers.jsonld import from_rdf
+from rdflib.plugins.serializers.turtle import TurtleSerializer
+from rdflib.term import Node
 
 from raytaxo.errors import InputError, LimitError
 from raytaxo.formats.text import load_json
@@ -16,6 +24,7 @@ RELATIVE = "https://example.org/raytaxo/file"
 
 _PARSERS = {"turtle": "turtle", "ntriples": "nt", "rdfxml": "xml", "jsonld": "json-ld"}
 _TITLES = {"turtle": "Turtle", "ntriples": "N-Triples", "rdfxml": "RDF/XML", "jsonld": "JSON-LD"}
+_PARSING = threading.Lock()
 _MAX_ENTITY = 1000
 _OTHER_OWL = "Save it as RDF/XML or Turtle (in Protégé: File, Save as)."
 
@@ -40,7 +49,8 @@ def parse(text: str, syntax: str) -> Graph:
         _check_contexts(load_json(text))
     graph = Graph(bind_namespaces="core")
     try:
-        graph.parse(data=text, format=_PARSERS[syntax], publicID=RELATIVE)
+        with _spellings_kept():
+            graph.parse(data=text, format=_PARSERS[syntax], publicID=RELATIVE)
     except Exception as error:  # rdflib's parsers raise many kinds, down to IndexError
         cause = " ".join(str(error).replace(RELATIVE, "").split())[:200]
         raise InputError(f"The file is not valid {_TITLES[syntax]}: {cause}") from None
@@ -50,10 +60,36 @@ def parse(text: str, syntax: str) -> Graph:
     return graph
 
 
+@contextmanager
+def _spellings_kept() -> Iterator[None]:
+    """Only this setting stops rdflib's parsers from reading "007" as "7"."""
+    with _PARSING:
+        usual, rdflib.NORMALIZE_LITERALS = rdflib.NORMALIZE_LITERALS, False
+        try:
+            yield
+        finally:
+            rdflib.NORMALIZE_LITERALS = usual
+
+
+class _ExactTurtle(TurtleSerializer):
+    """rdflib's own writes "0.123456789012"^^xsd:double as 1.234568e-01."""
+
+    def label(self, node: Node, position: int) -> str:
+        if isinstance(node, Literal) and node.datatype not in (None, XSD.boolean):
+            return f"{Literal(str(node)).n3()}^^{self.label(URIRef(str(node.datatype)), position)}"
+        return super().label(node, position)
+
+
 def serialize(graph: Graph, syntax: str) -> str:
-    options: dict[str, Any] = {"auto_compact": True} if syntax == "jsonld" else {}
     try:
-        text = graph.serialize(format=_PARSERS[syntax], **options)
+        if syntax == "turtle":
+            _ExactTurtle(graph).serialize(file := io.BytesIO())
+            return file.getvalue().decode()
+        if syntax == "jsonld":  # the compact form would respell numbers
+            kinds = {value.datatype for value in graph.objects() if isinstance(value, Literal)}
+            document = from_rdf(graph, auto_compact=kinds.isdisjoint((XSD.integer, XSD.double)))
+            return json.dumps(document, ensure_ascii=False, indent=2, sort_keys=True) + "\n"
+        text = graph.serialize(format=_PARSERS[syntax])
     except Exception as error:  # for an IRI that the syntax cannot hold, a bare Exception
         raise InputError(f"This cannot be written as {_TITLES[syntax]}: {error}") from None
     if syntax == "ntriples":
@@ -62,7 +98,7 @@ def serialize(graph: Graph, syntax: str) -> str:
 
 
 def append(text: str, additions: Graph, syntax: str) -> str | None:
-    """`text` with more statements, and its order and comments as they were, if that can be."""
+    """RDF/XML or JSON-LD with more statements, and the rest as it was, if that can be."""
     if not additions:
         return text
     if syntax == "jsonld":
@@ -70,8 +106,6 @@ def append(text: str, additions: Graph, syntax: str) -> str | None:
     new = serialize(additions, syntax)
     if RELATIVE.removesuffix("file") in re.sub(r"raytaxo/(concept/|scheme)", "", new):
         return None  # the old statements would be relative to the file, and the new ones not
-    if syntax != "rdfxml":
-        return f"{text.rstrip()}\n\n{new}"
     end = re.search(r"</(\w+:)?RDF>(\s|<!--(?:(?!-->).)*-->)*$", text, re.S)
     parts = re.search(r"<rdf:RDF([^>]*)>\n(.*)</rdf:RDF>", new, re.S)
     if not end or not parts or re.match(r"""\s*<\?xml[^>]*encoding=["'](?!(?i:utf-8))""", text):
