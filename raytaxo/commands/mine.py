@@ -11,7 +11,7 @@ from raytaxo.errors import InputError
 if TYPE_CHECKING:
     from raytaxo.mining import Evidence
 
-_PATHS_HELP = "files, folders or globs of text; saved evidence; counts files"
+_PATHS_HELP = "files, folders or globs of text, PDF, DOCX or HTML; saved evidence; counts files"
 _ROWS_ON_A_TERMINAL = 40
 
 
@@ -67,11 +67,13 @@ def _add_reading_arguments(group: argparse._ArgumentGroup) -> None:
 
 
 def _mine(paths: Sequence[str], args: argparse.Namespace, language: str) -> Evidence:
-    from raytaxo.mining import mine, mine_paths
+    from raytaxo.mining import mine, mine_paths, read_document
 
     if list(paths) == ["-"]:
-        text = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
-        return mine({"stdin": text}, language, patterns=args.patterns, pipeline=args.pipeline)
+        data = sys.stdin.buffer.read()
+        name = "stdin.pdf" if data.startswith(b"%PDF-") else "stdin"
+        texts = read_document(data, name, column=args.column)
+        return mine(texts, language, patterns=args.patterns, pipeline=args.pipeline)
     return mine_paths(
         paths,
         language,
@@ -105,7 +107,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _refuse_if_among(output: Path, paths: Sequence[str]) -> None:
-    from raytaxo.mining.corpus import find_files
+    from raytaxo.mining.reading.corpus import find_files
 
     if any(file.resolve() == output for file in find_files(paths)):
         raise InputError(f"{output} is part of the corpus; choose another output file")

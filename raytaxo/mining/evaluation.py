@@ -12,7 +12,7 @@ from scipy.stats import spearmanr
 
 from raytaxo.errors import InputError
 from raytaxo.mining.evidence import DEFAULT_RANK, Evidence
-from raytaxo.mining.textfiles import suffix_of, table_rows
+from raytaxo.mining.reading.textfiles import suffix_of, table_rows
 from raytaxo.text.terms import term_key
 
 # Thresholds are fitted on this share of the pairs and scored on the rest, this many times over.

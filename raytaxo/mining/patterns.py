@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from raytaxo.errors import InputError
+from raytaxo.mining.reading.textfiles import open_text
 
 FLAGS = frozenset({"subject", "defines", "plural", "qualified", "aside", "naming"})
 MAX_WORDINGS = 10_000
@@ -54,10 +55,8 @@ def pattern_lines(language: str, files: Iterable[str | os.PathLike[str]] = ()) -
     """The patterns of the user's files, then the language's own."""
     lines = []
     for path in [*map(Path, files), Path(__file__).parent / "data" / f"{language}.patterns"]:
-        try:
-            text = path.read_text(encoding="utf-8-sig")
-        except UnicodeDecodeError as error:
-            raise InputError(f"{path} is not UTF-8 text") from error
+        with open_text(path) as file:
+            text = file.read()
         for number, line in enumerate(map(str.strip, text.splitlines()), 1):
             if line and not line.startswith("#"):
                 try:

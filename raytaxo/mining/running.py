@@ -4,20 +4,24 @@ import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from itertools import accumulate
+from math import ceil
 from pathlib import Path
 
 from raytaxo.errors import InputError
-from raytaxo.mining.corpus import find_files, in_passages, read_passages
 from raytaxo.mining.evidence import Evidence
 from raytaxo.mining.extraction import Passage, Recipe, check_language, miner_for
 from raytaxo.mining.patterns import pattern_lines
+from raytaxo.mining.reading.corpus import find_files, in_passages, read_passages
+from raytaxo.mining.reading.documents import ScanError, is_document
+from raytaxo.progress import Progress, ProgressBar
 
 type PathLike = str | os.PathLike[str]
 
 # Below this size, starting Ray and a pipeline in each worker costs about what it saves.
 RAY_THRESHOLD = 30_000_000
 _BATCH_CHARACTERS = 500_000
-_GZIP_RATIO = 3
+_TEXT_FOR_EACH_BYTE = {".gz": 3, ".pdf": 0.05, ".docx": 0.5, ".html": 0.2, ".htm": 0.2}
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +32,7 @@ def mine(
     *,
     patterns: Iterable[PathLike] = (),
     pipeline: str | None = None,
+    progress: Progress | None = None,
 ) -> Evidence:
     """Mine texts in this process. Documents are named by their keys, or else numbered from 0."""
     recipe = _recipe(language, patterns, pipeline)
@@ -40,9 +45,15 @@ def mine(
                 raise InputError(f"document {name} is a {type(text).__name__}, not text")
             yield from in_passages(str(name), text)
 
-    evidence = Evidence(language)
-    for batch in _batches(passages()):
+    evidence, done = Evidence(language), 0
+    # A total needs all the texts at once, which a stream of them is otherwise spared.
+    batches = list(_batches(passages())) if progress else _batches(passages())
+    total = sum(len(passage.text) for batch in batches for passage in batch) if progress else 0
+    for batch in batches:
         evidence.update(miner_for(recipe).mine(batch))
+        done += sum(len(passage.text) for passage in batch)
+        if progress:
+            progress(done, total)
     return evidence
 
 
@@ -55,50 +66,50 @@ def mine_paths(
     pipeline: str | None = None,
     workers: int | None = None,
     skip_unreadable: bool = False,
-    progress: bool = False,
+    progress: Progress | bool = False,
 ) -> Evidence:
     """Mine files, folders and globs; saved evidence and counts files among them are merged in.
 
     `workers`: 1 stays in this process, more use Ray, and None uses Ray for a large corpus.
     `skip_unreadable`: warn of a file that cannot be read to its end, and go on.
+    `progress`: True for a bar, or a function that is told the bytes read and the bytes in all.
     """
-    from rich.console import Console
-    from rich.progress import Progress
-
     from raytaxo.mining import storage
 
     if workers is not None and workers < 1:
         raise InputError(f"workers must be at least 1, not {workers}")
     recipe = _recipe(language, patterns, pipeline)
-    evidence, texts = Evidence(language), []
+    evidence, files, texts = Evidence(language), find_files(_several(paths)), []
 
     def unreadable(error: InputError) -> None:
-        if not skip_unreadable:
+        # A scan among other files has no fault to mend, only nothing to give.
+        if not skip_unreadable and not (isinstance(error, ScanError) and len(files) > 1):
             raise error
-        log.warning("Skipping the rest of a file: %s", error)
+        log.warning("Skipping a file, or the rest of it: %s", error)
 
     # Opening every file first brings most faults to light before the long work starts.
-    for path in find_files(_several(paths)):
+    for path in files:
         try:
             if storage.is_saved(path):
                 _merge_saved(evidence, path)
-            elif next(read_passages(path, column), None):
+            elif is_document(path) or next(read_passages(path, column), None):
                 texts.append(path)
         except InputError as error:
             unreadable(error)
 
-    console = Console(stderr=True)
-    total = sum(map(_text_size, texts))
-    hidden = not (progress and console.is_terminal)
-    with Progress(console=console, transient=True, disable=hidden) as bar:
-        task = bar.add_task("Mining", total=total)
+    sizes = [_text_size(path) for path in texts]
+    total = sum(sizes)
+    with ProgressBar("Mining") as bar:
+        report = bar if progress is True else progress or (lambda done, total: None)
 
         def passages() -> Iterator[Passage]:
-            for path in texts:
+            for path, start, size in zip(texts, accumulate([0, *sizes]), sizes, strict=False):
+                read = 0
                 try:
                     for passage in read_passages(path, column):
                         yield passage
-                        bar.advance(task, len(passage.text.encode(errors="replace")))
+                        read += len(passage.text.encode(errors="replace"))
+                        report(start + min(read, size), total)
                 except InputError as error:
                     unreadable(error)
 
@@ -135,7 +146,7 @@ def _merge_saved(evidence: Evidence, path: Path) -> None:
 
 
 def _text_size(path: Path) -> int:
-    return path.stat().st_size * (_GZIP_RATIO if path.suffix.lower() == ".gz" else 1)
+    return ceil(path.stat().st_size * _TEXT_FOR_EACH_BYTE.get(path.suffix.lower(), 1))
 
 
 def _batches(passages: Iterable[Passage]) -> Iterator[list[Passage]]:

@@ -16,12 +16,14 @@ from typing_extensions import TypedDict
 from raytaxo.errors import InputError
 from raytaxo.files import replacing
 from raytaxo.mining.evidence import Evidence, Mention, Pair
-from raytaxo.mining.textfiles import open_text, suffix_of, table_rows
+from raytaxo.mining.reading.textfiles import open_text, suffix_of, table_rows
 
 FORMAT = "raytaxo-evidence"
 FORMAT_VERSION = 1
 _COLUMNS = ["hyponym", "hypernym", "count"]
 _LONGEST_TERM = 200
+_SENTENCE = re.compile(r"( [^ ]+){7}| [a-z]{4,}[.!?]$|[，。！？]")
+_YEAR = re.compile(r"(1[89]|20)\d\d")
 # What a spreadsheet would run as a formula, and the apostrophe that stops it.
 _FORMULA = re.compile(r"^(?='*[=+@-])")
 _GUARD = re.compile(r"^'(?='*[=+@-])")
@@ -117,7 +119,7 @@ def is_saved(path: Path) -> bool:
         return False
     with closing(table_rows(path)) as rows:
         sample = [row for _, row in islice(rows, 20)]
-    return bool(sample) and (_columns(sample[0]) is not None or all(map(_is_count_row, sample)))
+    return bool(sample) and (_columns(sample[0]) is not None or _are_counts(sample))
 
 
 def _columns(header: list[str]) -> list[int] | None:
@@ -126,9 +128,14 @@ def _columns(header: list[str]) -> list[int] | None:
 
 
 def _is_count_row(row: list[str]) -> bool:
+    """Two terms and a number. A name, a sentence and a year have the same shape."""
     terms = row[:2]
-    is_prose = any(len(term) > _LONGEST_TERM or term.count(" ") > 6 for term in terms)
+    is_prose = any(len(term) > _LONGEST_TERM or _SENTENCE.search(term) for term in terms)
     return len(row) == 3 and row[2].removesuffix(".0").isdecimal() and all(terms) and not is_prose
+
+
+def _are_counts(rows: list[list[str]]) -> bool:
+    return all(map(_is_count_row, rows)) and not all(_YEAR.fullmatch(row[2]) for row in rows)
 
 
 def load(path: str | os.PathLike[str], language: str) -> Evidence:

@@ -7,7 +7,7 @@ from clusters import ray_cluster
 
 from raytaxo import InputError
 from raytaxo.cli import main
-from raytaxo.mining import Evidence, mine, mine_paths, running
+from raytaxo.mining import Evidence, mine, mine_paths, read_document, running
 
 YAWL, OWL = "A yawl is a boat, with two masts.", "Owls and other birds hunt."
 BOTH = {("yawl", "boat"), ("owl", "bird")}
@@ -18,6 +18,11 @@ FILES = {
     "a.csv": f'Notes of 2020\n\nID;Text\n1;"{YAWL}"\n;\n2;{OWL}\n',
     "one_column.csv": f"text\n{YAWL}\n{OWL}\n",
     "no_header.TSV": f'yawl\t"{YAWL}\nowl\t{OWL}\n',
+    "years.tsv": f"doc1\tA yawl is a boat.\t2020\ndoc2\t{OWL}\t2021\n",
+    "a.html": f"<title>A cat is a pet.</title><nav>A dog is a pet.</nav><h1>Boats</h1><p>A <b>yawl"
+    f"</b> is a\n<a href='b'>boat</a>.<!-- A rat is a pet. --><ul><li>Birds<li>{OWL}</ul>"
+    "<script>// A bat is a pet.</script>",
+    "code.md": f"---\ntitle: A cat is a pet.\n---\n{YAWL}\n\n```\nA dog is a pet.\n```\n{OWL}",
     "wiki_00": f'<doc id="1" url="u" title="Yawl">\nYawl\n\n{YAWL}\n</doc>\n'
     f'<doc id="2" url="u" title="Owl">\nOwl\n\n{OWL}\n</doc>\n',
 }
@@ -33,6 +38,28 @@ def test_each_format(tmp_path, name, packed):
     path = tmp_path / (name + ".gz" * packed)
     path.write_bytes(gzip.compress(FILES[name].encode()) if packed else FILES[name].encode())
     assert pairs_of(mine_paths(path)) == BOTH
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.html"])
+def test_windows_encodings(tmp_path, name, encoding):
+    (tmp_path / name).write_bytes("<p>\n\nA café is a shop – a small one.\n".encode(encoding))
+    assert pairs_of(mine_paths(tmp_path)) == {("café", "shop")}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_bytes_give_what_the_file_does(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / name).write_bytes(FILES[name].encode())
+    assert mine(read_document(FILES[name].encode(), name)) == mine_paths(name)
+
+
+def test_progress_reaches_its_total(tmp_path):
+    (tmp_path / "a.txt").write_text(YAWL)
+    calls = []
+    mine([YAWL], progress=lambda *call: calls.append(call))
+    mine_paths(tmp_path, progress=lambda *call: calls.append(call))
+    assert calls == [(len(YAWL), len(YAWL))] * 2
 
 
 def test_sentences_say_where_they_are(tmp_path):
@@ -61,12 +88,12 @@ def test_a_column_is_chosen_by_name_or_number(tmp_path):
 def test_folders_globs_evidence_and_counts_mix(tmp_path, caplog):
     (tmp_path / "deep").mkdir()
     (tmp_path / "deep" / "a.txt").write_text(YAWL)
-    (tmp_path / "deep" / "scan.pdf").write_bytes(b"%PDF")
+    (tmp_path / "deep" / "scan.odt").write_bytes(b"PK")
     (tmp_path / "counts.txt").write_text("yawl\tboat\t4\n")
     mine(OWL).save(tmp_path / "saved.json")
     evidence = mine_paths([tmp_path / "deep", tmp_path / "**" / "*.txt", tmp_path / "saved.json"])
     assert [(pair.hyponym, pair.count) for pair in evidence.pairs] == [("yawl", 5), ("owl", 1)]
-    assert "scan.pdf" in caplog.text
+    assert "scan.odt" in caplog.text
     with pytest.raises(InputError, match="no such file"):
         mine_paths(tmp_path / "*.rst")
 
@@ -74,8 +101,8 @@ def test_folders_globs_evidence_and_counts_mix(tmp_path, caplog):
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("bad.txt", "café".encode("utf-16")),
-        ("bad.txt", b"x " * 99_000 + b"\xff"),
+        ("bad.txt", bytes(range(256))),
+        ("bad.txt", b"x " * 600_000 + b"\xff"),
         ("bad.txt.gz", gzip.compress(b"text " * 999)[:-12]),
         ("bad.jsonl", b'{"text": "fine"}\n{"text": '),
         ("bad.jsonl", b'{"title": "no text"}'),
@@ -91,6 +118,7 @@ def test_an_unreadable_file_is_named(tmp_path, caplog, name, content):
     assert name in caplog.text
 
 
+@pytest.mark.slow
 def test_a_large_corpus_goes_to_ray_with_the_same_result(tmp_path, monkeypatch):
     from raytaxo.mining import parallel
 

@@ -6,17 +6,19 @@ import logging
 import os
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from pathlib import Path
 
 from raytaxo.errors import InputError
 from raytaxo.mining.extraction import Passage
+from raytaxo.mining.reading.documents import document_texts, is_document
+from raytaxo.mining.reading.textfiles import Source, Upload, open_text, suffix_of, table_rows
 from raytaxo.mining.sentences import MAX_SENTENCE, sentence_spans
-from raytaxo.mining.textfiles import open_text, suffix_of, table_rows
+from raytaxo.text.decoding import NOT_TEXT
 
 _TEXT_FIELDS = ("text", "content", "body", "abstract", "description", "sentence")
-_NOT_TEXT = {".pdf", ".doc", ".docx", ".xls", ".xlsx", ".odt", ".rtf", ".zip", ".bz2", ".parquet"}
-_READ_IN_FOLDERS = {"", ".txt", ".text", ".md", ".markdown", ".jsonl", ".ndjson", ".csv", ".tsv"}
+_NOT_TEXT = {".doc", ".xls", ".xlsx", ".pptx", ".odt", ".rtf", ".zip", ".bz2", ".parquet"}
+_READ_IN_FOLDERS = {"", ".txt", ".text", ".jsonl", ".ndjson", ".csv", ".tsv"}
 _BLOCK = 1 << 16
 _WIKI_OPENING = re.compile(r'<doc id="[^"]*"[^>]*?(?: title="(.*)")?>\s*$')
 
@@ -41,27 +43,43 @@ def find_files(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
 
 def _in_folder(folder: Path) -> Iterator[Path]:
     try:
-        entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
+        entries = sorted(entry for entry in folder.iterdir() if not _is_hidden(entry))
     except OSError as error:
         raise InputError(f"cannot read {folder}: {error.strerror}") from error
     for entry in entries:
         if entry.is_dir() and not entry.is_symlink():
             yield from _in_folder(entry)
-        elif suffix_of(entry) in _READ_IN_FOLDERS and not entry.is_dir():
+        elif (suffix_of(entry) in _READ_IN_FOLDERS or is_document(entry)) and not entry.is_dir():
             yield entry
         else:
             log.warning("Leaving out %s: name it on its own if it is text.", entry)
 
 
-def read_passages(path: Path, column: str | None = None) -> Iterator[Passage]:
+def _is_hidden(entry: Path) -> bool:
+    return entry.name.startswith((".", "~$"))  # the second is Word's lock on an open document
+
+
+def read_document(data: bytes, filename: str, *, column: str | None = None) -> dict[str, str]:
+    """The texts in any corpus file, by name ("a.pdf, page 3"), as `mine` takes them."""
+    texts: dict[str, list[str]] = {}
+    for passage in read_passages(Upload(filename, data), column):
+        texts.setdefault(passage.document, []).append(passage.text)
+    return {name: "".join(parts) for name, parts in texts.items()}
+
+
+def read_passages(path: Source, column: str | None = None) -> Iterator[Passage]:
     """`column` is the name of the table column or JSON field that holds the text, or its number."""
     suffix = suffix_of(path)
     if suffix in _NOT_TEXT:
-        raise InputError(f"cannot read {path}: save it as plain text first")
+        raise InputError(f"cannot read {path}: save it as PDF, DOCX or plain text first")
+    if is_document(path):
+        return chain.from_iterable(starmap(in_passages, document_texts(path).items()))
     with open_text(path) as file:
         opening = file.read(200).lstrip()
+    if opening.startswith("%PDF-"):
+        raise InputError(f"cannot read {path}: it is a PDF, so its name must end in .pdf")
     if "\0" in opening:
-        raise InputError(f"cannot read {path}: it is not UTF-8 text")
+        raise InputError(f"cannot read {path}: {NOT_TEXT}")
     if suffix in (".csv", ".tsv"):
         return _table(path, column)
     if suffix in (".jsonl", ".ndjson", ".json") or (not suffix and opening.startswith('{"')):
@@ -90,12 +108,12 @@ def in_passages(document: str, text: str) -> Iterator[Passage]:
     return in_blocks(document, (text[at : at + _BLOCK] for at in range(0, len(text), _BLOCK)))
 
 
-def _plain(path: Path) -> Iterator[Passage]:
+def _plain(path: Source) -> Iterator[Passage]:
     with open_text(path) as file:
         yield from in_blocks(str(path), iter(lambda: file.read(_BLOCK), ""))
 
 
-def _wiki(path: Path) -> Iterator[Passage]:
+def _wiki(path: Source) -> Iterator[Passage]:
     with open_text(path) as file:
         for line in file:
             if opening := _WIKI_OPENING.match(line):
@@ -107,7 +125,7 @@ def _article_line(line: str) -> str:
     return "" if line.startswith("</doc>") else line
 
 
-def _json_lines(path: Path, field: str | None) -> Iterator[Passage]:
+def _json_lines(path: Source, field: str | None) -> Iterator[Passage]:
     with open_text(path) as file:
         for number, line in enumerate(file, 1):
             if not line.strip():
@@ -130,7 +148,7 @@ def _json_lines(path: Path, field: str | None) -> Iterator[Passage]:
             yield from in_passages(f"{path}:{number}", record)
 
 
-def _table(path: Path, column: str | None) -> Iterator[Passage]:
+def _table(path: Source, column: str | None) -> Iterator[Passage]:
     rows = table_rows(path)
     sample = list(islice(rows, 50))
     if not sample:
