@@ -1,10 +1,12 @@
 """The `raytaxo` command."""
 
 import argparse
+import logging
+import os
 import pkgutil
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 
 from raytaxo import commands
@@ -16,12 +18,27 @@ def plain_errors() -> Iterator[None]:
     """End the program with a message, not a traceback, on any fault that the user can mend."""
     try:
         yield
+        sys.stdout.flush()  # so that a full disk is an error, not a short file
     except BrokenPipeError:
         sys.stdout = None  # the reader has gone, so the flush at exit would fail too
     except (RaytaxoError, OSError) as error:
         sys.exit(f"raytaxo: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+@contextmanager
+def _telling_what_was_read() -> Iterator[None]:
+    log, handler = logging.getLogger("raytaxo.formats"), logging.StreamHandler()
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(logging.NOTSET)
+        log.propagate = True
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -38,5 +55,8 @@ def main(argv: Sequence[str] | None = None) -> None:
             command.add_arguments(subparser)
             subparser.set_defaults(run=command.run)
     args = parser.parse_args(argv)
-    with plain_errors():
+    # Node and ssh hand over pipes that do not wait, and Python drops what they have no room for.
+    with suppress(OSError, ValueError):
+        os.set_blocking(sys.stdout.fileno(), True)
+    with plain_errors(), _telling_what_was_read():
         args.run(args)

@@ -1,6 +1,9 @@
 """The taxonomy data type: a directed acyclic graph of concepts."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from copy import deepcopy
 from dataclasses import dataclass, field, fields
 from functools import cache
@@ -18,6 +21,15 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 DOUBTFUL_BELOW = 0.5  # such an edge is more likely wrong than right
+
+cycles_allowed = ContextVar("cycles_allowed", default=False)
+
+
+@contextmanager
+def allowing_cycles(allowed: bool = True) -> Iterator[None]:
+    """Within the block a taxonomy may have cycles, so that any reader can open a faulty file."""
+    with cycles_allowed.set(allowed):
+        yield
 
 
 @dataclass(slots=True)
@@ -97,6 +109,14 @@ class Visit(NamedTuple):
     again: bool
 
 
+@dataclass
+class Reading:
+    """How a file was understood, and what its owner should check."""
+
+    how: str = ""
+    notes: list[str] = field(default_factory=list)
+
+
 class Taxonomy:
     """Concepts and is-a edges, with any number of roots and parents and no cycle."""
 
@@ -119,7 +139,37 @@ class Taxonomy:
                     self.concepts[end] = Concept(end, end)
         self.edges = list(distinct.values())
         self.metadata = metadata or {}
-        self._refuse_cycles()
+        self.reading = Reading()
+        if not cycles_allowed.get():
+            self._refuse_cycles()
+
+    def set_cycles_aside(self) -> None:
+        """Move each edge that leads back to an ancestor into `metadata["cycles"]`."""
+        below: dict[str | None, list[str]] = {None: [*self.roots, *self.concepts]}
+        for edge in self.edges:
+            below.setdefault(edge.parent, []).append(edge.child)
+        closing: dict[tuple[str, str], list[str]] = {}
+        seen: set[str] = set()
+        trail: dict[str, None] = {}
+        stack = [iter(below[None])]
+        while stack:
+            if (child := next(stack[-1], None)) is None:
+                stack.pop()
+                if trail:
+                    trail.popitem()
+            elif child in trail:
+                path = list(trail)
+                closing[child, path[-1]] = path[path.index(child) :]
+            elif child not in seen:
+                seen.add(child)
+                trail[child] = None
+                stack.append(iter(below.get(child, [])))
+        if closing:
+            self.edges = [edge for edge in self.edges if (edge.child, edge.parent) not in closing]
+            self.metadata["cycles"] = [
+                {"child": child, "parent": parent, "cycle": cycle}
+                for (child, parent), cycle in closing.items()
+            ]
 
     def _refuse_cycles(self) -> None:
         graph = nx.DiGraph()
@@ -158,6 +208,20 @@ class Taxonomy:
         for edge in self.edges:
             parents[edge.child].append(edge.parent)
         return parents
+
+    def top_down(self) -> list[str]:
+        """Every id, each after those of all its parents."""
+        below: dict[str, list[str]] = {}
+        waiting = Counter(edge.child for edge in self.edges)
+        for edge in self.edges:
+            below.setdefault(edge.parent, []).append(edge.child)
+        order = self.roots
+        for parent in order:
+            for child in below.get(parent, []):
+                waiting[child] -= 1
+                if not waiting[child]:
+                    order.append(child)
+        return order
 
     def walk(self) -> Iterator[Visit]:
         """Each root and each edge once, depth first. Children follow a concept's first visit."""

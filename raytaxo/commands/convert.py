@@ -3,6 +3,8 @@
 import argparse
 import sys
 
+from raytaxo.commands import _tables
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("input", metavar="IN", help="a taxonomy file, or - for standard input")
@@ -22,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="use raytaxo's own layout, and drop whatever in IN it does not interpret",
     )
     parser.add_argument("--base", metavar="IRI", help="the namespace of new concepts in RDF")
+    _tables.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -31,9 +34,10 @@ def run(args: argparse.Namespace) -> None:
     printing = args.output in (None, "-")
     if not printing:
         formats.check_writable(args.output, format=args.to)
-    tree = formats.read_taxonomy(args.input, format=args.source)
+    tree = _tables.read_taxonomy(args, args.input, format=args.source)
     if args.fresh:
-        tree.metadata.pop(original.KEY, None)
+        for key in original.KEY, original.SHOWN_KEY:
+            tree.metadata.pop(key, None)
     if args.base:
         tree.metadata["base_iri"] = args.base
     if not printing:

@@ -1,6 +1,6 @@
 """Taxonomies and term lists in the files that people's tools write."""
 
-from raytaxo.formats.catalog import FORMATS, dump_taxonomy, parse_taxonomy
+from raytaxo.formats.catalog import FORMATS, dump_taxonomy, parse_taxonomy, understood
 from raytaxo.formats.disk import (
     check_writable,
     read_glossary,
@@ -9,6 +9,7 @@ from raytaxo.formats.disk import (
     read_terms,
     write_taxonomy,
 )
+from raytaxo.formats.preview import preview_table
 from raytaxo.formats.terms import parse_terms
 
 __all__ = [
@@ -17,9 +18,11 @@ __all__ = [
     "dump_taxonomy",
     "parse_taxonomy",
     "parse_terms",
+    "preview_table",
     "read_glossary",
     "read_taxonomies",
     "read_taxonomy",
     "read_terms",
+    "understood",
     "write_taxonomy",
 ]

@@ -7,7 +7,10 @@ from types import ModuleType
 
 from raytaxo.errors import InputError
 from raytaxo.formats.nesting import side_by_side
-from raytaxo.taxonomy import Taxonomy
+from raytaxo.formats.tables import understanding as tables
+from raytaxo.formats.terms import Glossary
+from raytaxo.taxonomy import Taxonomy, allowing_cycles
+from raytaxo.text.decoding import decode
 
 
 @dataclass(frozen=True)
@@ -71,18 +74,67 @@ def find_format(filename: str, format: str | None = None, *, reading: bool = Fal
     raise InputError(f"raytaxo cannot {verb} {kind}. Use one of: {extensions}.")
 
 
-def parse_taxonomies(data: bytes, filename: str, format: str | None = None) -> list[Taxonomy]:
+def table_format(entry: Format, data: bytes, chosen: bool) -> str | None:
+    """The kind of table that a file is. Text is one if it has a header or `chosen` columns."""
+    if entry.name == "text" and (chosen or tables.starts_with_header(decode(data))):
+        return "tsv"
+    return entry.name if entry.name in tables.FORMATS else None
+
+
+def parse_taxonomies(
+    data: bytes,
+    filename: str,
+    format: str | None = None,
+    *,
+    columns: str | None = None,
+    sheet: str | None = None,
+) -> list[Taxonomy]:
     entry = find_format(filename, format, reading=True)
-    trees = entry.code.read(data, entry.name) if data.strip() else []
+    if not data.strip():
+        trees = []
+    elif table := table_format(entry, data, bool(columns or sheet)):
+        trees = FORMATS[table].code.read(data, table, columns, sheet)
+    elif columns or sheet:
+        raise InputError("--columns and --sheet are for tables, and this file is not one.")
+    else:
+        trees = entry.code.read(data, entry.name)
     if not any(trees):
         raise InputError("The file holds no terms.")
     return trees
 
 
-def parse_taxonomy(data: bytes, filename: str, format: str | None = None) -> Taxonomy:
-    """The taxonomy in a file's bytes. A file of many trees gives one with many roots."""
-    trees = parse_taxonomies(data, filename, format)
-    return trees[0] if len(trees) == 1 else side_by_side(trees)
+def parse_taxonomy(
+    data: bytes,
+    filename: str,
+    format: str | None = None,
+    *,
+    columns: str | None = None,
+    sheet: str | None = None,
+    cycles: bool = False,
+) -> Taxonomy:
+    """The taxonomy in a file's bytes. A file of many trees gives one with many roots.
+
+    With `cycles`, the edges that close one are set aside in `metadata["cycles"]`, not refused.
+    """
+    with allowing_cycles(cycles):
+        trees = parse_taxonomies(data, filename, format, columns=columns, sheet=sheet)
+        tree = trees[0] if len(trees) == 1 else side_by_side(trees)
+    if cycles:
+        tree.set_cycles_aside()
+    if not tree.edges:
+        tree.reading.notes.append("The file gives no links: every concept is at the top.")
+    return tree
+
+
+def understood(read: Taxonomy | Glossary) -> str:
+    """One line, such as "412 concepts, 409 links; names from B, parents from D"."""
+    if isinstance(read, Taxonomy):
+        counts = {"concept": len(read), "link": len(read.edges)}
+    else:
+        defined = sum(map(bool, read.values()))
+        counts = {"term": len(read)} | ({"definition": defined} if defined else {})
+    sizes = ", ".join(f"{n:,} {noun}{'s' * (n != 1)}" for noun, n in counts.items())
+    return "; ".join(filter(None, [sizes, read.reading.how]))
 
 
 def dump_taxonomy(tree: Taxonomy, format: str) -> bytes:
@@ -90,4 +142,5 @@ def dump_taxonomy(tree: Taxonomy, format: str) -> bytes:
     entry = find_format("", format)
     # The caller may have changed the concepts or edges since they were last checked.
     checked = Taxonomy(tree.concepts.values(), tree.edges, tree.metadata)
-    return entry.code.write(checked, entry.name)
+    with allowing_cycles():  # a writer reads the original file again, which may have had one
+        return entry.code.write(checked, entry.name)

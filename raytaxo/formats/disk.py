@@ -1,25 +1,55 @@
 """Reading and writing by path. Messages start with the name of the file at fault."""
 
+import logging
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from raytaxo.errors import InputError, LimitError
 from raytaxo.files import replacing
-from raytaxo.formats.catalog import dump_taxonomy, find_format, parse_taxonomies, parse_taxonomy
-from raytaxo.formats.terms import parse_terms
+from raytaxo.formats import original
+from raytaxo.formats.catalog import (
+    Format,
+    dump_taxonomy,
+    find_format,
+    parse_taxonomies,
+    parse_taxonomy,
+    understood,
+)
+from raytaxo.formats.comparison import difference
+from raytaxo.formats.tables import understanding as tables
+from raytaxo.formats.terms import Glossary, parse_terms
 from raytaxo.formats.text import MAX_BYTES
 from raytaxo.taxonomy import Taxonomy
 
 type StrPath = str | os.PathLike[str]
 
+_MOST_NOTES = 10
 
-def read_taxonomy(path: StrPath, *, format: str | None = None) -> Taxonomy:
-    """Read a taxonomy in `format`, or in the one that the file's extension names."""
+log = logging.getLogger(__name__)
+
+
+def read_taxonomy(
+    path: StrPath,
+    *,
+    format: str | None = None,
+    columns: str | None = None,
+    sheet: str | None = None,
+    cycles: bool = False,
+) -> Taxonomy:
+    """Read a taxonomy in `format`, or in the one that the file's extension names.
+
+    `columns`, such as "name=B,parent=D", and `sheet` settle a table that is unclear. With
+    `cycles`, the edges that close one are set aside in `metadata["cycles"]`, not refused.
+    """
     with _blaming(path):
-        return parse_taxonomy(_contents(path), os.fspath(path), format)
+        tree = parse_taxonomy(
+            _contents(path), os.fspath(path), format, columns=columns, sheet=sheet, cycles=cycles
+        )
+    _report(path, tree)
+    return tree
 
 
 def read_taxonomies(path: StrPath, *, format: str | None = None) -> list[Taxonomy]:
@@ -28,24 +58,66 @@ def read_taxonomies(path: StrPath, *, format: str | None = None) -> list[Taxonom
         return parse_taxonomies(_contents(path), os.fspath(path), format)
 
 
-def read_terms(path: StrPath) -> list[str]:
+def read_terms(path: StrPath, *, columns: str | None = None, sheet: str | None = None) -> list[str]:
     """The terms of a list, in the file's order and each once."""
-    return list(read_glossary(path))
+    return list(read_glossary(path, columns=columns, sheet=sheet))
 
 
-def read_glossary(path: StrPath) -> dict[str, str | None]:
+def read_glossary(
+    path: StrPath, *, columns: str | None = None, sheet: str | None = None
+) -> Glossary:
     """Each term of a list, with its definition if it has one. "-" is standard input."""
     with _blaming(path):
-        return parse_terms(_contents(path), os.fspath(path))
+        glossary = parse_terms(_contents(path), os.fspath(path), columns=columns, sheet=sheet)
+    _report(path, glossary)
+    return glossary
+
+
+def _report(path: StrPath, read: Taxonomy | Glossary) -> None:
+    log.info("%s: %s", _name(path), understood(read))
+    notes = read.reading.notes
+    for note in notes[:_MOST_NOTES]:
+        log.warning("%s: %s", _name(path), note)
+    if more := notes[_MOST_NOTES:]:
+        log.warning("%s: and %d more like these.", _name(path), len(more))
 
 
 def write_taxonomy(tree: Taxonomy, path: StrPath, *, format: str | None = None) -> None:
-    """Write a taxonomy. An existing file is replaced only once the new one is whole."""
+    """Write a taxonomy. A file is replaced only by a whole one that reads back as `tree`."""
     check_writable(path, format=format)
     with _blaming(path):
-        data = dump_taxonomy(tree, find_format(os.fspath(path), format).name)
+        entry = find_format(os.fspath(path), format or _own_kind_of_json(tree, Path(path)))
+        data = dump_taxonomy(tree, entry.name)
+        if reason := _misreading(tree, data, entry):
+            if Path(path).exists():
+                raise InputError(f"The file was left as it is. In the new one, {reason}")
+            log.warning("%s: When this file is read again, %s", _name(path), reason)
         with replacing(path) as scratch:
             scratch.write_bytes(data)
+
+
+def _own_kind_of_json(tree: Taxonomy, path: Path) -> str | None:
+    """Saved over itself, another program's JSON keeps its shape."""
+    source = original.recall(tree, ("nested", "jsonld"))
+    if not source or path.suffix.lower() != ".json" or not path.exists():
+        return None
+    with suppress(InputError):
+        if original.recall(
+            parse_taxonomy(_contents(path), path.name, cycles=True), [source.format]
+        ):
+            return source.format
+    return None
+
+
+def _misreading(tree: Taxonomy, data: bytes, entry: Format) -> str | None:
+    # A table's writer checks its own bytes, with the sheet and columns that the user chose.
+    in_text = entry.name == "text" and original.recall(tree, ["tsv"])
+    if not entry.readable or entry.name in tables.FORMATS or in_text or not tree.concepts:
+        return None
+    try:
+        return difference(tree, parse_taxonomy(data, "", entry.name))
+    except InputError as error:
+        return f"raytaxo would stop at this: {error}"
 
 
 def check_writable(path: StrPath, *, format: str | None = None) -> None:
@@ -74,9 +146,13 @@ def _contents(path: StrPath) -> bytes:
     return data
 
 
+def _name(path: StrPath) -> str:
+    return "standard input" if path == "-" else os.fspath(path)
+
+
 @contextmanager
 def _blaming(path: StrPath) -> Iterator[None]:
-    name = "standard input" if path == "-" else os.fspath(path)
+    name = _name(path)
     try:
         yield
     except InputError as error:

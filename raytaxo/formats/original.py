@@ -11,6 +11,7 @@ from typing import NamedTuple
 from raytaxo.taxonomy import Concept, Edge, Taxonomy
 
 KEY = "original_file"
+SHOWN_KEY = "shown_table"  # a web page has this instead: only the rows and columns that it shows
 
 
 class Original(NamedTuple):

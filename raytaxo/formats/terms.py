@@ -1,119 +1,164 @@
-"""Term lists, with or without definitions."""
+"""Term lists, with or without definitions, from files and from pasted text."""
 
+import re
+from collections.abc import Iterable
 from pathlib import PurePath
 
 from raytaxo.errors import InputError
-from raytaxo.formats.tables.grid import split_text, split_workbook
-from raytaxo.formats.tables.headings import HEADER_WITHIN, role_of
-from raytaxo.formats.text import decode, load_json, split_lines
+from raytaxo.formats.tables.columns import MOST
+from raytaxo.formats.tables.grid import MARKDOWN_FRAME, clean
+from raytaxo.formats.tables.header import is_total
+from raytaxo.formats.tables.term_lists import term_table
+from raytaxo.formats.tables.understanding import Source, starts_with_header
+from raytaxo.formats.text import load_json, split_lines
+from raytaxo.taxonomy import Reading
+from raytaxo.text.decoding import decode
+from raytaxo.text.delimited import split_records
 
-type Pairs = list[tuple[str, str | None]]
+type Entry = tuple[str, str | None, str]  # a term, its definition and its count
 
-_DELIMITERS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
+_TABLES = {".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".xlsx": "xlsx"}
 _OTHER_SHEETS = (".xls", ".ods", ".numbers")
+_BULLET = re.compile(r"(?:[-*+–—]\s+|[•◦▪‣·●○■]\s*)(?:\[[ xX]\]\s+)?")
+_NUMBER = re.compile(
+    r"\d{1,6}(?:\.\d+)*[.)]\s+|\d{1,6}(?:[、．）]|\.(?=[^\d\s]))\s*|[(（]\d+[)）]\s*"
+)
+_DEFINED = re.compile(r"(.+?)(?::\s+|：|\s[-–—]\s)(.+)")
+_BETWEEN_TERMS = (";", "；", "|", "、", "，", ",")
 
 
-def parse_terms(data: bytes, filename: str) -> dict[str, str | None]:
+class Glossary(dict[str, str | None]):
+    """Each term with its definition. `counts` come from a column, or else count the mentions."""
+
+    def __init__(self, entries: Iterable[Entry], reading: Reading) -> None:
+        self.reading = reading
+        self.counts: dict[str, int] = {}
+        for given, definition, count in entries:
+            if term := " ".join(clean(given).split()):
+                self[term] = self.get(term) or (definition or "").strip() or None
+                digits = re.sub(r"[,. ](?=\d{3}\b)|\.\d*$", "", count)
+                number = int(digits) if digits.isdecimal() and len(digits) < 19 else 1
+                self.counts[term] = self.counts.get(term, 0) + number
+        if not self:
+            raise InputError("The file holds no terms.")
+
+
+def parse_terms(
+    data: bytes, filename: str, *, columns: str | None = None, sheet: str | None = None
+) -> Glossary:
     """Each term in a file's bytes, with its definition. An unknown extension means plain text."""
+    if source := term_source(data, filename, columns, sheet):
+        return _from_table(source)
+    reading = Reading()
+    if PurePath(filename).suffix.lower() == ".json":
+        return Glossary(_from_json(load_json(decode(data))), reading)
+    return Glossary(_from_lines(split_lines(decode(data)), reading), reading)
+
+
+def term_source(
+    data: bytes, filename: str, columns: str | None, sheet: str | None
+) -> Source | None:
+    """The list as a table, if it is one."""
     extension = PurePath(filename).suffix.lower()
     if extension in _OTHER_SHEETS:
         raise InputError(f"raytaxo cannot read {extension} files. Save it as .xlsx or .csv.")
-    if extension == ".xlsx":
-        sheets = [grid.values() for grid in split_workbook(data)] or [[]]
-        pairs = _from_rows(next((rows for rows in sheets if _header(rows) is not None), sheets[0]))
-    elif extension in _DELIMITERS:
-        pairs = _from_rows(split_text(decode(data), _DELIMITERS[extension]).values())
-    elif extension == ".json":
-        pairs = _from_json(load_json(decode(data)))
-    else:
-        pairs = _from_lines(split_lines(decode(data)))
-    terms: dict[str, str | None] = {}
-    for term, definition in pairs:
-        if term := " ".join(term.split()):
-            terms[term] = terms.get(term) or (definition or "").strip() or None
-    if not terms:
-        raise InputError("The file holds no terms.")
-    return terms
-
-
-def _from_lines(lines: list[str]) -> Pairs:
-    """A term a line, commas and all. Only a tab starts a definition."""
-    lines = ["" if line.startswith("# ") else line.strip() for line in lines]
-    rows = [[cell.strip() for cell in line.split("\t")] if line else [] for line in lines]
-    if any(len(row) > 1 for row in rows):
-        return _from_rows(rows)
-    return [(line, None) for line in lines]
-
-
-def _from_json(document: object) -> Pairs:
-    if isinstance(document, list) and all(isinstance(term, str) for term in document):
-        return [(term, None) for term in document]
-    if isinstance(document, dict) and all(isinstance(v, str | None) for v in document.values()):
-        return list(document.items())
-    raise InputError('Terms in JSON are ["term", ...] or {"term": "definition", ...}.')
-
-
-def _from_rows(rows: list[list[str]]) -> Pairs:
-    header = _header(rows)
-    if header is None:
-        term, definition = _unnamed_columns(rows)
-    else:
-        roles = [(role_of(cell) or "").partition("@")[0] for cell in rows[header]]
-        unknown = (n for n, role in enumerate(roles) if not role and rows[header][n])
-        term = roles.index("label") if "label" in roles else next(unknown, 0)
-        definition = roles.index("definition") if "definition" in roles else None
-        heading = rows[header]
-        for number, row in enumerate(rows[header:], header + 1):
-            if len(row) > len(heading) and len(heading) - 1 in (term, definition):
-                raise InputError(
-                    f"Row {number} has more cells than the header. Put quotation marks around a "
-                    "term or definition that holds the separator."
-                )
-        rows = [row for row in rows[header + 1 :] if row != heading]
-    return [
-        (row[term], row[definition] if definition is not None and definition < len(row) else None)
-        for row in rows
-        if term < len(row)
-    ]
-
-
-def _header(rows: list[list[str]]) -> int | None:
-    """Which row names the columns. "product" or "name" further down a list is just a term."""
-    filled = [(number, row) for number, row in enumerate(rows) if row][:HEADER_WITHIN]
-    for place, (number, row) in enumerate(filled):
-        roles = {(role_of(cell) or "").partition("@")[0] for cell in row} - {""}
-        if not roles & {"label", "definition"}:
-            continue
-        if _width(row) == 1:
-            titled = place <= 3 and number > 0 and not rows[number - 1]
-            if "label" in roles and (place == 0 or titled) and max(map(len, rows)) == len(row):
-                return number
-            if 0 < place <= 3 and row[-1].casefold() in ("term", "terms"):
-                raise InputError(
-                    f"Row {number + 1}, {row[-1]!r}, may be a header or a term. Remove the rows "
-                    'above it, or add the header "term" as the first row.'
-                )
-        elif len(roles) > 1 or place == 0 or _under_title(filled[:place], row):
-            return number
+    if extension in _TABLES:
+        return Source.of(data, _TABLES[extension], sheet, columns)
+    if extension == ".json":
+        return None
+    # In text, commas are the terms' own, and only a tab starts a definition.
+    lines = ["" if _is_comment(line) else line.strip() for line in split_lines(decode(data))]
+    unmarked = [_unmarked(line, _BULLET, _NUMBER) for line in lines]
+    if sum(map(bool, lines)) > 1 and starts_with_header(text := "\n".join(lines)):
+        return Source.of(text.encode(), "tsv", sheet, columns)
+    if columns or sheet or any("\t" in line for line in unmarked):
+        text = "\n".join(_without_markers(lines))
+        source = Source.of(text.encode(), "tsv", sheet, columns)
+        source.delimiter = "\t" if "\t" in text else None
+        return source
     return None
 
 
-def _under_title(above: list[tuple[int, list[str]]], row: list[str]) -> bool:
-    """Whether `row` is a header below a title, and not a term with a definition."""
-    short = all(len(cell.split()) <= 2 for cell in row)
-    return short and len(above) <= 3 and all(_width(title) == 1 for _, title in above)
+def _from_table(source: Source) -> Glossary:
+    table = term_table(source)
+    layout, rows = table.layout, list(table.grid.rows.values())
+    if len(rows) == 1 and len(rows[0]) > 2 and not source.columns:
+        entries: Iterable[Entry] = [(cell, None, "") for cell in rows[0].values()]
+        return Glossary(entries, Reading("from one row"))
+    terms = _without_markers([layout.cell(row, "label") for row in table.body.values()])
+    entries = (
+        (term, layout.cell(row, "definition"), layout.cell(row, "count"))
+        for term, row in zip(terms, table.body.values(), strict=True)
+    )
+    how = source.describe(layout, table.grid, ["label", "definition", "count"])
+    return Glossary(entries, Reading(how, table.notes))
 
 
-def _width(row: list[str]) -> int:
-    return sum(map(bool, row))
+def _from_json(document: object) -> list[Entry]:
+    if isinstance(document, list) and all(isinstance(term, str) for term in document):
+        return [(term, None, "") for term in document]
+    if isinstance(document, dict) and all(isinstance(v, str | None) for v in document.values()):
+        return [(term, definition, "") for term, definition in document.items()]
+    raise InputError('Terms in JSON are ["term", ...] or {"term": "definition", ...}.')
 
 
-def _unnamed_columns(rows: list[list[str]]) -> tuple[int, int | None]:
-    used = sorted({column for row in rows for column, cell in enumerate(row) if cell}) or [0]
-    numbered = all(row[used[0]].isdigit() for row in list(filter(None, rows))[1:])
-    if len(used) > 2 or (len(used) == 2 and numbered and sum(map(bool, rows)) > 1):
-        raise InputError(
-            f"There are {len(used)} columns and no header that says which holds the terms. "
-            'Name that column "term", and the one with definitions, if any, "definition".'
-        )
-    return used[0], used[1] if len(used) == 2 else None
+def _from_lines(lines: list[str], reading: Reading) -> list[Entry]:
+    lines = [line.strip() for line in lines]
+    fences = [n for n, line in enumerate(lines) if line.startswith("```")]
+    if len(fences) == 2:  # what is around the block is talk about it
+        lines = lines[fences[0] + 1 : fences[1]]
+    while lines and not lines[-1]:
+        lines.pop()
+    if len(lines) > 2 and is_total({0: lines[-1]}, set_apart=not lines[-2]):
+        reading.notes.append(f"The last line, {lines.pop()!r}, was left out as a total.")
+    lines = [x for x in lines if x and not _is_comment(x) and not MARKDOWN_FRAME.fullmatch(x)]
+    if len(lines) > 1 and lines[0].endswith((":", "：")):
+        reading.notes.append(f"The first line, {lines.pop(0)[:60]!r}, was left out as a title.")
+    lines = _without_markers(lines)
+    sign = next((sign for sign in _BETWEEN_TERMS if sign in "".join(lines[:1])), None)
+    if sign and (len(lines) == 1 or all(line.endswith(sign) for line in lines[:-1])):
+        reading.how = f"parted at {sign!r}"
+        return [(term, None, "") for line in lines for term in _parted(line, sign)]
+    defined = [match for line in lines if (match := _DEFINED.fullmatch(line))]
+    sentences = [match for match in defined if len(match[2].split()) > 2 or "：" in match[0]]
+    distinct = len({match[1] for match in defined}) == len(defined)
+    if distinct and len(defined) >= max(2, MOST * len(lines)) and 2 * len(sentences) > len(lines):
+        reading.how = "a definition after each term"
+        parts = ((_DEFINED.fullmatch(line), line) for line in lines)
+        return [(m[1].strip("*"), m[2], "") if m else (line, None, "") for m, line in parts]
+    return [(line, None, "") for line in lines]
+
+
+def _parted(line: str, sign: str) -> list[str]:
+    """Quotation marks and brackets keep a term whole: "nuts (raw, salted)" is one."""
+    line = line.removeprefix("[").removesuffix("]") if line[:1] == "[" else line.rstrip("。")
+    if sign in "、，":
+        line, sign = line.replace("，", "、"), "、"
+    terms: list[str] = []
+    unclosed = 0
+    for cell in next(split_records([line], sign, strict=False)).cells:
+        terms.append(f"{terms.pop()}{sign} {cell.strip()}" if unclosed > 0 else cell)
+        unclosed = max(0, unclosed + cell.count("(") - cell.count(")"))
+    return [term.strip("'") if term[:1] == term[-1:] else term for term in terms]
+
+
+def _is_comment(line: str) -> bool:
+    return bool(re.match(r"#+ ", line))
+
+
+def _unmarked(line: str, *markers: re.Pattern[str]) -> str:
+    for marker in markers:
+        if match := marker.match(line):
+            line = line[match.end() :]
+    return re.sub(r"^\*\*(.+?)\*\*", r"\1", line)
+
+
+def _without_markers(lines: list[str]) -> list[str]:
+    """A number is a marker only where most lines have one, so "1. FC Köln" can be a term."""
+    filled = [line for line in lines if line]
+    markers = [_BULLET]
+    if 2 * sum(bool(_NUMBER.match(line) or _BULLET.match(line)) for line in filled) > len(filled):
+        markers.append(_NUMBER)
+    elif len(filled) > 2 and all(line.startswith(f"{n} ") for n, line in enumerate(filled, 1)):
+        markers.append(re.compile(r"\d+ "))
+    return [_unmarked(line, *markers) for line in lines]

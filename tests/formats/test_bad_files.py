@@ -22,7 +22,7 @@ RDF = 'xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"'
         ("a.csv", b"child,parent\n\0\1\2\xff", "Save it as UTF-8"),
         ("a.csv", 'child,parent\n"tea,drink\nx,y\n', "Row 2 is not valid CSV"),
         ("a.csv", "drink,tea\ndrink,coffee\ndrink,beer\n", "the first looks like the parent"),
-        ("a.csv", "from,to\ntea,drink\ncoffee,drink\n", "does not say which column"),
+        ("a.csv", "foo,bar\ntea,drink\ncoffee,drink\n", "does not say which column"),
         ("a.csv", "tea,drink,1\ncoffee,drink,0\n", "Add a header row"),
         ("a.csv", "id,name,parent\n1,a,\n2,b,1\n3,c,7\n", "Row 4: the parent '7' is no row's id"),
         ("a.csv", "id,name,parent\n1,a,\n1,b,\n", "Row 3 gives the id '1' to 'b'"),

@@ -41,7 +41,6 @@ def test_terms_are_not_taken_for_headers_or_syntax(name, text, terms):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("1,tea\n2,coffee\n", "no header"),
         ("term,definition\ntea,leaves, steeped\n", "Row 2 has more cells"),
         ("Our list\nterm\nshoe\n", "may be a header or a term"),
         ("term\n", "no terms"),

@@ -1,163 +1,149 @@
-"""CSV, TSV and Excel files."""
+"""Reads and writes taxonomies as CSV, TSV and Excel files."""
 
-import csv
-import io
-from base64 import b64decode, b64encode
+import logging
+from contextlib import suppress
+from dataclasses import fields
 from typing import Any
 
 from raytaxo.errors import InputError, LimitError
 from raytaxo.formats import original
-from raytaxo.formats.tables.grid import Grid, defuse, open_workbook, split_text, split_workbook
-from raytaxo.formats.tables.layout import find_header, find_layout
-from raytaxo.formats.tables.reader import Table, read_table
-from raytaxo.formats.tables.writer import Cells, Edits, edits_for, header_for
-from raytaxo.formats.text import decode, line_ending, xml_safe
-from raytaxo.taxonomy import Taxonomy
+from raytaxo.formats.comparison import difference
+from raytaxo.formats.tables.delimited import new_text, patched_text
+from raytaxo.formats.tables.grid import Edits, Grid
+from raytaxo.formats.tables.layout import Layout
+from raytaxo.formats.tables.reader import Table
+from raytaxo.formats.tables.understanding import BOM, DELIMITERS, FORMATS, Source, open_table
+from raytaxo.formats.tables.workbook.writing import new_workbook, patched_workbook
+from raytaxo.formats.tables.writer import edits_for, own_headings
+from raytaxo.taxonomy import Reading, Taxonomy, allowing_cycles
 
-_DELIMITERS = {"csv": ",", "tsv": "\t"}
-_BOM = "\ufeff"
-_MAX_CELL = 32_767  # Excel's
+log = logging.getLogger(__name__)
 
 
-def read(data: bytes, format: str) -> list[Taxonomy]:
-    if format == "xlsx":
-        content = b64encode(data).decode()
-    else:
-        content = _BOM * data.startswith(_BOM.encode()) + decode(data)
-    source = original.Original(format, content)
-    return [original.remember(_table(_grid(source)).tree, *source)]
+def read(
+    data: bytes, format: str, columns: str | None = None, sheet: str | None = None
+) -> list[Taxonomy]:
+    source = Source.of(data, format, sheet, columns)
+    table = open_table(source)
+    source.sheet = table.grid.sheet
+    table.tree.metadata[original.KEY] = _stored(source)
+    roles = ["label", "id" if "label" not in table.layout else None, table.layout.source]
+    table.tree.reading = Reading(source.describe(table.layout, table.grid, roles), table.notes)
+    return [table.tree]
 
 
 def write(tree: Taxonomy, format: str) -> bytes:
-    source = original.recall(tree, [*_DELIMITERS, "xlsx"])
-    grid = _grid(source) if source else Grid([header_for(tree)])
-    table = _table(grid)
-    edits = edits_for(tree, table)
-    if table.layout.header < 0:
-        _name_columns_if_needed(grid, table, edits)
-    same = source.content if source and source.format == format else None
-    if same is not None and format == "xlsx":
-        return _patch_workbook(b64decode(same), grid, edits)
-    if same is not None:
-        # The user's own cells stay as they are, formulas included.
-        delimiter = grid.delimiter or _DELIMITERS[format]
-        text = _delimited(_apply(grid.rows, _defused(edits)), delimiter, line_ending(same))
-        text = same.partition("\n")[0] + "\n" + text.lstrip() if same[:4] == "sep=" else text
-        return (_BOM * same.startswith(_BOM) + text).encode()
-    rows = _apply(grid.values(), edits)
-    if format == "xlsx":
-        return _new_workbook(rows)
-    rows = [[defuse(cell) for cell in row] for row in rows]
-    return _delimited(rows, _DELIMITERS[format], "\n").encode()
+    """The bytes are read back before they are returned."""
+    source = _recalled(tree)
+    if source and source.format == format:
+        return _edited(tree, source, format)
+    extra: list[str] = []
+    if source:
+        with suppress(_UnfitError):  # the taxonomy has outgrown the layout of the other file
+            return _edited(tree, source, format)
+        extra = list(open_table(source, trusting=True).others().values())
+    headings = own_headings(tree)
+    named = {"child": "label"}
+    cells = dict(enumerate(dict.fromkeys(headings + extra)))
+    roles = {named.get(heading, heading): [column] for column, heading in enumerate(headings)}
+    table = Table(Grid({1: cells}), Layout(1, cells, roles), {}, trusting=True, notes=[])
+    data = _new_file(table.grid, edits_for(tree, table), format)
+    return _checked(tree, data, Source.of(data, format, None, None), table.layout)
 
 
-def _grid(source: original.Original) -> Grid:
-    if source.format != "xlsx":
-        return split_text(source.content.removeprefix(_BOM), _DELIMITERS[source.format])
+def shown_table(tree: Taxonomy) -> dict[str, Any] | None:
+    """The taxonomy's own rows and visible columns, for a page to carry in place of its file."""
+    if not (source := _recalled(tree)):
+        return None
+    table = open_table(source, trusting=True)
+    others = table.others()
     try:
-        sheets = split_workbook(b64decode(source.content)) or [Grid([])]
+        edits = edits_for(tree, table)
     except InputError:
-        raise
-    except ValueError:
-        raise InputError("The workbook kept in the taxonomy's metadata is damaged.") from None
-    return next((grid for grid in sheets if find_header(grid.values())), sheets[0])
+        return None
+    layout = table.layout
+    layout.roles.pop("ignore", None)
+    kept = {column: n for n, column in enumerate(sorted(layout.used | others.keys()))}
+    own_rows = {0, layout.header, *table.body}
+    lines = [line for line in edits.lines if line.source in own_rows]
+    rows = [table.grid.rows.get(line.source, {}) | line.cells for line in lines]
+    rows = [{kept[n]: cell for n, cell in row.items() if n in kept} for row in rows]
+    roles = {role: [kept[column] for column in columns] for role, columns in layout.roles.items()}
+    spec = Layout(int(layout.header > 0), {}, roles).spec()
+    return _stored(Source("tsv", new_text(rows, "\t"), columns=spec))
 
 
-def _table(grid: Grid) -> Table:
-    rows = grid.values()
-    if not any(rows):
-        raise InputError("The file holds no terms.")
-    return read_table(rows, find_layout(rows))
+class _UnfitError(InputError):
+    """The layout has no way to say what the taxonomy does."""
 
 
-def _name_columns_if_needed(grid: Grid, table: Table, edits: Edits) -> None:
-    """A table with no header was understood by its shape, which the edits may have blurred."""
-    try:
-        find_layout(Grid(_apply(grid.values(), edits)).values())
-    except InputError:
-        names = table.layout.columns.items()
-        edits.header = {column: "child" if role == "label" else role for role, column in names}
+def _stored(source: Source) -> dict[str, Any]:
+    values = {field.name: (getattr(source, field.name), field.default) for field in fields(source)}
+    return {name: value for name, (value, default) in values.items() if value != default}
 
 
-def _defused(edits: Edits) -> Edits:
-    def safe(cells: Cells) -> Cells:
-        return {column: defuse(cell) for column, cell in cells.items()}
-
-    changed = {number: safe(cells) for number, cells in edits.changed.items()}
-    return Edits(changed, edits.deleted, [safe(cells) for cells in edits.appended], edits.header)
-
-
-def _apply(rows: list[list[str]], edits: Edits) -> list[list[str]]:
-    table = [
-        dict(enumerate(row)) | edits.changed.get(number, {})
-        for number, row in enumerate(rows)
-        if number not in edits.deleted
-    ]
-    table[:0] = [edits.header] if edits.header else []
-    end = max((n for n, cells in enumerate(table, 1) if any(cells.values())), default=0)
-    table[end:end] = edits.appended
-    width = max((max(cells, default=0) for cells in table), default=0) + 1
-    return [[cells.get(n, "") for n in range(width)] if cells else [] for cells in table]
+def _recalled(tree: Taxonomy) -> Source | None:
+    match tree.metadata.get(original.KEY) or tree.metadata.get(original.SHOWN_KEY):
+        case {"format": str(format), "content": str(content), **rest} if format in FORMATS:
+            options = ("encoding", "sheet", "columns")
+            return Source(
+                format, content, **{k: rest[k] for k in options if isinstance(rest.get(k), str)}
+            )
+    return None
 
 
-def _delimited(rows: list[list[str]], delimiter: str, ending: str) -> str:
-    lines = []
-    for row in rows:
-        # Only with "\r\n" as its ending does csv quote a cell that holds either character.
-        line = io.StringIO()
-        csv.writer(line, delimiter=delimiter).writerow(row[:2] if row[:1] == ["sep="] else row)
-        lines.append(line.getvalue().removesuffix("\r\n") + ending)
-    return "".join(lines)
-
-
-def _patch_workbook(data: bytes, grid: Grid, edits: Edits) -> bytes:
-    book = open_workbook(data, rich_text=True)
-    sheet = book[grid.sheet]
-    end = max(n for n, row in enumerate(grid.rows, 1) if any(row))
-    # Emptying a row, unlike deleting it, leaves the formulas that refer to later rows right.
-    emptied = {n: dict.fromkeys(range(len(grid.rows[n])), "") for n in edits.deleted}
-    rows = edits.changed | emptied | dict(enumerate(edits.appended, end))
-    for merged in list(sheet.merged_cells.ranges):
-        if any(column - 1 in rows.get(row - 1, ()) for row, column in merged.cells):
-            sheet.unmerge_cells(str(merged))
-    for number, cells in rows.items():
-        for column, text in cells.items():
-            _put(sheet.cell(number + 1, column + 1), text)
-    if edits.header:
-        sheet.insert_rows(1)
-        for column, text in edits.header.items():
-            _put(sheet.cell(1, column + 1), text)
-    return _saved(book)
-
-
-def _new_workbook(rows: list[list[str]]) -> bytes:
-    from openpyxl import Workbook
-    from openpyxl.utils import get_column_letter
-
-    book = Workbook()
-    sheet = book.active
-    sheet.title = "Taxonomy"
-    for column in range(max(map(len, rows))):
-        longest = max(len(row[column]) for row in rows if row)
-        sheet.column_dimensions[get_column_letter(column + 1)].width = min(longest + 3, 50)
-    for number, row in enumerate(rows, 1):
-        for column, text in enumerate(row, 1):
-            if text:
-                _put(sheet.cell(number, column), text)
-    return _saved(book)
-
-
-def _put(cell: Any, text: str) -> None:
-    if len(text) > _MAX_CELL:
-        raise LimitError(f"{text[:40]!r}... is past Excel's {_MAX_CELL:,} characters to a cell.")
-    if text.isascii() and text.isdigit() and len(text) < 15 and str(int(text)) == text:
-        cell.value = int(text)  # so that look-ups match it with the sheet's other ids
+def _edited(tree: Taxonomy, source: Source, format: str, with_header: bool = False) -> bytes:
+    table = open_table(source, trusting=True)
+    headless = not table.layout.header
+    edits = edits_for(tree, table, with_header)
+    if format != source.format:
+        data = _new_file(table.grid, edits, format)
+    elif format == "xlsx":
+        data = patched_workbook(source.book, table.grid, edits)
     else:
-        cell.value = xml_safe(text) or None
-        cell.data_type = "s" if text else "n"  # never a formula
+        data = _encoded(
+            BOM * source.content.startswith(BOM) + patched_text(table.grid, edits), source
+        )
+    written = Source.of(data, format, table.grid.sheet if format == source.format else None, None)
+    if source.columns:
+        written.columns = table.layout.spec()
+    elif headless and not table.layout.header and _misread(tree, written):
+        # The table was understood by its shape, which the edits have blurred.
+        return _edited(tree, source, format, with_header=True)
+    return _checked(tree, data, written, table.layout)
 
 
-def _saved(book: Any) -> bytes:
-    file = io.BytesIO()
-    book.save(file)
-    return file.getvalue()
+def _new_file(grid: Grid, edits: Edits, format: str) -> bytes:
+    rows = edits.applied_to(grid.rows)
+    return new_workbook(rows) if format == "xlsx" else new_text(rows, DELIMITERS[format]).encode()
+
+
+def _encoded(text: str, source: Source) -> bytes:
+    try:
+        return text.encode(source.encoding)
+    except UnicodeEncodeError, LookupError:
+        log.warning("The file is now in UTF-8: %s cannot hold the new terms.", source.encoding)
+        return (BOM + text.removeprefix(BOM)).encode()
+
+
+def _checked(tree: Taxonomy, data: bytes, written: Source, layout: Layout) -> bytes:
+    if not tree.concepts or not _misread(tree, written):
+        return data
+    written.columns = layout.spec()
+    if reason := _misread(tree, written):
+        raise _UnfitError(
+            f"The table's layout cannot hold this taxonomy: {reason} Write another format, or use "
+            "`raytaxo convert --fresh` for a table with ids."
+        )
+    log.warning("The table now needs --columns %s to be read.", written.columns)
+    return data
+
+
+def _misread(tree: Taxonomy, written: Source) -> str | None:
+    try:
+        with allowing_cycles(False):
+            return difference(tree, open_table(written).tree, marks=True)
+    except LimitError:
+        raise
+    except InputError as error:
+        return str(error)

@@ -1,109 +1,127 @@
-"""Finds a table's header, and what each of its columns is for."""
+"""What each column is for, and how a user says so with `--columns`."""
 
+import re
 from dataclasses import dataclass, field
 
 from raytaxo.errors import InputError
-from raytaxo.formats.tables.headings import HEADER_WITHIN, role_of
+from raytaxo.formats.tables.grid import Cells, Grid, column_of, letter
+from raytaxo.formats.tables.header import find_header
+from raytaxo.formats.tables.headings import role_of
 
-_ADVICE = (
-    'Add a header row with "child" and "parent"; or "id", "label" and "parent"; or "path"; '
-    'or "Level 1", "Level 2" and so on.'
-)
+# Where several give the links, the first decides and the others are checked against it.
+LINKING = ("parent", "children", "path", "level", "code", "depth")
+NAMING = ("label", "id", "path", "level", "code")
+DESCRIBING = ("definition", "synonyms", "language", "confidence", "proposed", "reviewed")
+ROLES = ("id", "name", *LINKING, "parent_name", "level_id", *DESCRIBING, "count", "ignore")
+_REPEATABLE = ("parent", "children", "level", "level_id", "ignore")
+_OWN_NAMES = {"name": "label", "levels": "level", "parent_id": "parent"}
+
+
+class UnclearTableError(InputError):
+    """Neither the values nor the headings say what the columns are."""
 
 
 @dataclass
 class Layout:
-    """`header` is a row's index, or -1. The `parent` column, if any, outranks paths and levels."""
+    """`header` is a row's number, or 0. `roles` has the columns for each role, in order."""
 
     header: int
-    headings: list[str]
-    columns: dict[str, int]
-    levels: list[int] = field(default_factory=list)
+    headings: Cells
+    roles: dict[str, list[int]] = field(default_factory=dict)
 
-    def cell(self, row: list[str], role: str) -> str:
-        column = self.columns.get(role, len(row))
-        return row[column] if column < len(row) else ""
+    def __contains__(self, role: str) -> bool:
+        return role in self.roles
 
-    def others(self, row: list[str]) -> dict[str, str]:
-        """The filled cells of the columns that have no role, by heading."""
-        known = {*self.columns.values(), *self.levels}
-        named = [*self.headings, *[""] * len(row)]
-        return {
-            named[n] or f"column {n + 1}": cell
-            for n, cell in enumerate(row)
-            if cell and n not in known
-        }
+    def cell(self, row: Cells, role: str) -> str:
+        return row.get(self.roles[role][0], "") if role in self.roles else ""
 
+    @property
+    def source(self) -> str | None:
+        """The role that gives the links."""
+        return next((role for role in LINKING if role in self.roles), None)
 
-def find_layout(rows: list[list[str]]) -> Layout:
-    return find_header(rows) or _unnamed(rows)
+    @property
+    def used(self) -> set[int]:
+        return {column for columns in self.roles.values() for column in columns}
 
+    @property
+    def language(self) -> str | None:
+        """That of the names, if their heading gives it."""
+        return (role_of(self.cell(self.headings, "label")) or "").partition("@")[2] or None
 
-def find_header(rows: list[list[str]]) -> Layout | None:
-    filled = [(number, row) for number, row in enumerate(rows) if row][:HEADER_WITHIN]
-    for place, (number, row) in enumerate(filled):
-        layout = _named(number, row, [row for _, row in filled[place + 1 :]])
-        # Under rows of data, "class, parent" is one more edge; a title has fewer cells.
-        above = [sum(map(bool, title)) for _, title in filled[:place]]
-        if layout and not (len(row) == 2 and above[-2:] == [2, 2] and rows[number - 1]):
-            return layout
-    return None
+    def letters(self, role: str) -> str:
+        return ", ".join(map(letter, self.roles[role]))
 
+    def add_described(self, hidden: set[int]) -> None:
+        """Give roles to definitions, translations and the like, which only headings can tell."""
+        for column, heading in self.headings.items():
+            role = role_of(heading) or ""
+            if (role in DESCRIBING or "@" in role) and column not in self.used | hidden:
+                self.roles.setdefault(role, [column])
 
-def _named(number: int, row: list[str], below: list[list[str]]) -> Layout | None:
-    columns: dict[str, int] = {}
-    roles = [role_of(cell) for cell in row]
-    levels = [column for column, role in enumerate(roles) if role == "level"]
-    for column, role in enumerate(roles):
-        if role and role != "level":
-            columns.setdefault(role, column)
-    names = [column for column, role in enumerate(roles) if role == "label"]
-    if levels and "sub" in row[levels[0]].casefold() and names and names[0] < levels[0]:
-        levels.insert(0, names.pop(0))  # "Category, Subcategory"
-        del columns["label"]
-        columns.update({"label": names[0]} if names else {})
-    if "label" not in columns:
-        tagged = next((role for role in columns if role.startswith("label@")), None)
-        columns.update({"label": columns[tagged]} if tagged else {})
-    if "parent_id" in columns:
-        if "parent" in columns:
-            columns["parent_label"] = columns["parent"]
-        columns["parent"] = columns.pop("parent_id")
-    if "parent" in columns:
-        unknown = [column for column, role in enumerate(roles) if row[column] and not role]
-        if "id" not in columns and len(names) > 1 and row[names[1]].casefold() in ("label", "name"):
-            columns["id"], columns["label"] = names[:2]  # "child, label, parent"
-        if "label" not in columns and len(unknown) == 1:
-            columns["label"] = unknown[0]
-        return Layout(number, row, columns, levels) if columns.keys() & {"id", "label"} else None
-    if "path" not in columns and "label" in columns and not levels:
-        label = columns["label"]
-        if 2 * sum(" > " in "".join(line[label : label + 1]) for line in below) >= max(
-            len(below), 1
-        ):
-            columns["path"] = columns.pop("label")
-    return Layout(number, row, columns, levels) if "path" in columns or len(levels) > 1 else None
+    def spec(self, *only: str) -> str:
+        """The value of `--columns` that gives this layout, or `only` those roles of it."""
+        pairs = [
+            f"{public_name(role)}={letter(column)}"
+            for role, columns in self.roles.items()
+            for column in columns
+            if not only or role in only
+        ]
+        return ",".join(pairs if only else [f"header={self.header}", *pairs])
 
 
-def _unnamed(rows: list[list[str]]) -> Layout:
-    """With no header, a table is a column of paths, or two columns: child, then parent."""
-    filled = [row for row in rows if row]
-    used = sorted({column for row in filled for column, cell in enumerate(row) if cell})
-    if used and len(used) <= 2 and 2 * sum(" > " in row[-1] for row in filled) >= len(filled):
-        return Layout(-1, [], dict(zip(("path", "id"), used[::-1], strict=False)))
-    if len(used) != 2:
-        raise InputError(f"No row names the table's {len(used)} column(s). {_ADVICE}")
-    child, parent = used
-    pairs = [(row[child], row[parent]) for row in filled if len(row) > parent]
-    rest = {term for pair in pairs[1:] for term in pair}
-    joined = len(rest) < 2 * len(pairs[1:])
-    first = filled[0]
-    if (joined and rest.isdisjoint(first)) or all(map(role_of, filter(None, first))):
-        raise InputError(f"The first row, {first}, does not say which column is which. {_ADVICE}")
-    children, parents = ({pair[side] for pair in pairs} for side in (0, 1))
-    if len(children) < len(parents) and len(parents - children) > len(children - parents):
-        raise InputError(
-            "With no header, the columns are child and then parent, but here the first looks like "
-            'the parent. Add the header "parent,child" or "child,parent".'
+def public_name(role: str) -> str:
+    return re.sub("^label", "name", role)
+
+
+def given_layout(spec: str, grid: Grid, notes: list[str]) -> Layout:
+    """`spec` is "name=B,parent=Parent ID,level=E:G", or the roles in order: "id,name,parent"."""
+    items = [[part.strip() for part in item.split("=", 1)] for item in spec.split(",")]
+    row = next((item[-1] for item in items if item[0].casefold() == "header"), None)
+    if row is not None and not (re.fullmatch("[0-9]{1,9}", row) and int(row) in {0, *grid.rows}):
+        raise InputError(f"--columns: header={row} is neither 0 nor the number of a filled row.")
+    items = [item for item in items if item[0].casefold() != "header"]
+    if row is None:
+        named = {item[-1].casefold() for item in items if len(item) == 2}
+        named = {name for name in named if not re.fullmatch("[a-z]{1,2}(:[a-z]{1,2})?", name)}
+        headed = (
+            n for n, cells in grid.rows.items() if named <= {*map(str.casefold, cells.values())}
         )
-    return Layout(-1, [], {"label": child, "parent": parent})
+        header = (next(headed, 0) if named else 0) or find_header(grid.rows, notes)
+    else:
+        header = int(row)
+    layout = Layout(header, dict(grid.rows.get(header, {})))
+    width = max((max(cells) for cells in grid.rows.values()), default=0) + 1
+    for place, item in enumerate(items):
+        if item[0]:
+            role = _role(item[0])
+            columns = _columns(item[1] if item[1:] else letter(place), layout.headings, width)
+            if layout.used & {*columns}:
+                raise InputError(f"--columns gives {letter(columns[0])} two roles.")
+            layout.roles.setdefault(role, []).extend(columns)
+            if len(layout.roles[role]) > 1 and role not in _REPEATABLE:
+                raise InputError(f"--columns gives the role {item[0]!r} to several columns.")
+    if "level_id" in layout and len(layout.roles["level_id"]) != len(layout.roles.get("level", [])):
+        raise InputError("--columns needs a level_id for each level, or none.")
+    return layout
+
+
+def _role(word: str) -> str:
+    role = word.casefold() if word.casefold() in (*ROLES, "levels") else role_of(word)
+    if not role:
+        raise InputError(f"--columns has no role {word!r}. Use some of: {', '.join(ROLES)}.")
+    return _OWN_NAMES.get(role, role)
+
+
+def _columns(name: str, headings: Cells, width: int) -> list[int]:
+    if span := re.fullmatch("([A-Za-z]{1,3})(?::([A-Za-z]{1,3}))?", name):
+        first, last = column_of(span[1]), column_of(span[2] or span[1])
+        if max(first, last) < width:
+            step = 1 if first <= last else -1
+            return list(range(first, last + step, step))
+    for column, heading in headings.items():
+        if heading.casefold() == name.casefold():
+            return [column]
+    raise InputError(
+        f"--columns names {name!r}, which is no heading, nor a letter up to {letter(width - 1)}."
+    )

@@ -1,54 +1,115 @@
 """From rows to a taxonomy, keeping track of which row said what."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from raytaxo.errors import InputError
-from raytaxo.formats.nesting import Nesting
-from raytaxo.formats.paths import SPACED, split_path
+from raytaxo.formats.nesting import Nesting, Place, check_depth
+from raytaxo.formats.paths import separator_of, split_path
+from raytaxo.formats.tables.codes import Codes, split_codes
+from raytaxo.formats.tables.columns import (
+    NO_PARENT,
+    is_code,
+    is_depth,
+    joint_of,
+    path_joint,
+    split_names,
+)
+from raytaxo.formats.tables.grid import Cells, Grid, Rows, letter
 from raytaxo.formats.tables.layout import Layout
 from raytaxo.formats.text import parse_confidence
-from raytaxo.taxonomy import Concept, Edge, Taxonomy, Wording
+from raytaxo.taxonomy import Concept, Edge, Taxonomy, Wording, cycles_allowed
+from raytaxo.text.terms import fold
 
-NO_PARENT = {"", "-", "0", "-1", "null", "none", "nil", "na", "n/a", "#n/a", "nan", "\\n"}
+_SURE_SIGNS = ("|", ";", "\n", "；")  # a comma is often a term's own
+_NO = {"no", "n", "false", "0", "否"}
+
+
+class Said(NamedTuple):
+    """The concept that a row is about, and the parents and children that the row gives it."""
+
+    id: str
+    parents: list[str]
+    children: list[str]
+
+
+@dataclass
+class Manner:
+    """How a table says things, so that new cells can say them alike."""
+
+    by_name: bool = False  # parents are named, though there are ids
+    list_joint: str | None = None
+    top_mark: str = ""  # in a root's parent cell
+    path_joint: str = " > "
+    path_start: str = ""
+    ends_above: set[str] = field(default_factory=set)  # roles whose paths leave out the row's term
+    leaning: bool = False  # empty levels on the left repeat the row above
+    top_depth: int = 1
+    in_outline: bool = False  # depths and the order of rows give the links too
 
 
 @dataclass
 class Table:
-    """`said` has, for each row of data, its concept's id and the parents that it gives."""
+    """With `trusting`, what would be refused as a likely slip only gets a note."""
 
+    grid: Grid
     layout: Layout
-    rows: list[list[str]]
+    body: Rows
+    trusting: bool
+    notes: list[str]
     tree: Taxonomy = field(default_factory=Taxonomy)
-    said: dict[int, tuple[str, list[str]]] = field(default_factory=dict)
-    parents_by_label: bool = False
-    ids_in_column: bool = False
-    label_below_path: bool = False
-    path_joint: str | None = None  # what stands between a path's labels, if not " > "
+    said: dict[int, Said] = field(default_factory=dict)
+    manner: Manner = field(default_factory=Manner)
+
+    def doubt(self, complaint: str, *roles: str) -> None:
+        if not self.trusting:
+            spec = self.layout.spec(*roles or self.layout.roles)
+            raise InputError(f"{complaint} Correct it, or read it as it is with --columns {spec}.")
+        self.notes.append(complaint)
+
+    def steps(self, row: Cells, role: str) -> list[str]:
+        """The labels in a row's path or levels."""
+        if role == "level":
+            return [row[column] for column in self.layout.roles[role] if column in row]
+        separator = separator_of(self.manner.path_joint)
+        return [label for label in split_path(self.layout.cell(row, role), separator) if label]
+
+    def others(self) -> dict[int, str]:
+        """Names for the columns that have no role. A hidden one stays in its file."""
+        columns = {*self.layout.headings, *(column for row in self.body.values() for column in row)}
+        ignored = {*self.layout.roles.get("ignore", [])}
+        names: dict[int, str] = {}
+        for column in sorted(columns - (self.layout.used - ignored) - self.grid.hidden):
+            name = self.layout.headings.get(column, f"column {column + 1}")
+            names[column] = f"{name} {letter(column)}" if name in names.values() else name
+        return names
 
 
-def read_table(rows: list[list[str]], layout: Layout) -> Table:
-    table = Table(layout, rows, ids_in_column="id" in layout.columns)
-    paths = "\n".join(layout.cell(row, "path") for row in rows[layout.header + 1 :])
-    if " > " not in paths:
-        table.path_joint = next((j for j in (">", " | ", "|", " / ", "/") if j in paths), None)
-    body = {
-        number: row
-        for number, row in enumerate(rows)
-        if row and number > layout.header and row != layout.headings
-    }
-    bare = _read_parents(table, body) if "parent" in layout.columns else _read_paths(table, body)
-    edges = {(edge.child, edge.parent): edge for edge in bare.edges}
-    edge_list = "parent" in layout.columns and not table.ids_in_column
-    for number, (id, parents) in table.said.items():
-        row = body[number]
-        _describe(bare.concepts[id], layout, row)
-        for parent in parents:
-            edges[id, parent].confidence = parse_confidence(layout.cell(row, "confidence"))
-        holder = edges[id, parents[0]] if edge_list and parents else bare.concepts[id]
-        holder.metadata.update(layout.others(row))
-    table.tree = bare
-    return table
+def read_rows(table: Table) -> None:
+    """Fill in the table's `tree`, `said` and `manner`."""
+    layout = table.layout
+    if "path" in layout:
+        cells = [layout.cell(row, "path") for row in table.body.values()]
+        joint = table.manner.path_joint = path_joint(cells) or " > "
+        table.manner.path_start = joint * all(cell.startswith(joint) for cell in cells)
+    by_place = layout.source in ("path", "level", "depth")
+    table.tree = _read_places(table) if by_place else _References(table).read()
+    edges = {(edge.child, edge.parent): edge for edge in table.tree.edges}
+    edge_list = layout.source == "parent" and "id" not in layout
+    others, language = table.others(), layout.language
+    for number, (id, parents, _) in table.said.items():
+        row, concept = table.body[number], table.tree.concepts[id]
+        links = [edges[id, parent] for parent in parents]
+        _describe(concept, layout, row, language)
+        for link in links:
+            link.confidence = parse_confidence(layout.cell(row, "confidence"))
+        if verdict := layout.cell(row, "reviewed"):
+            for holder in [*links, *[concept] * (not links or "proposed" in concept.metadata)]:
+                holder.metadata["reviewed"] = verdict
+        holder = links[0] if edge_list and links else concept
+        holder.metadata.update({others[n]: cell for n, cell in row.items() if n in others})
 
 
 def split_list(cell: str) -> list[str]:
@@ -61,105 +122,233 @@ def join_list(items: list[str]) -> str:
     return " | ".join(re.sub(r"[|\\]", r"\\\g<0>", item) for item in items)
 
 
-def _read_parents(table: Table, body: dict[int, list[str]]) -> Taxonomy:
-    layout = table.layout
-    if table.ids_in_column and "label" in layout.columns:
-        # In "id, term, hypernym" the id may number the row, and the parents are then terms.
-        ids, labels, named = (
-            {layout.cell(row, role) for row in body.values()} - {""}
-            for role in ("id", "label", "parent")
+def loosely(name: str) -> str:
+    """Names that differ only in what this drops are likelier a slip than two terms."""
+    return re.sub(r"[\s_-]|\.$", "", fold(name))
+
+
+def needs_own_row(name: str) -> bool:
+    """Whether a parent's name would be misread if no row declared it."""
+    odd = name.casefold() in (*NO_PARENT, "na")
+    return odd or any(sign in name for sign in (*_SURE_SIGNS, ",", "，", "、", "[", ".0"))
+
+
+class _References:
+    """Reads a table whose rows name each other, by id, name or code."""
+
+    def __init__(self, table: Table) -> None:
+        self.table, self.layout = table, table.layout
+        self.concepts: dict[str, Concept] = {}
+        self.ids = {number: self._declare(number, row) for number, row in table.body.items()}
+        self.by_label: dict[str, list[str]] = {}
+        for concept in self.concepts.values():
+            self.by_label.setdefault(concept.label, []).append(concept.id)
+        self.cells = Counter(
+            row.get(column, "")
+            for column in self.layout.roles.get(self.layout.source or "", [])
+            for row in table.body.values()
         )
-        table.parents_by_label = len(named & labels) > len(named & ids) or not (
-            named & ids or any(re.search(r"\d", name) for name in named) or named <= NO_PARENT
-        )
-        if table.parents_by_label and len(labels) < len(ids) and not named <= labels | NO_PARENT:
-            table.ids_in_column = table.parents_by_label = False
-    key = "id" if table.ids_in_column else "label"
-    concepts: dict[str, Concept] = {}
-    for number, row in body.items():
-        id, label = layout.cell(row, key), layout.cell(row, "label")
+        self.known = {*self.concepts, *self.by_label}
+        self.rowless: dict[str, int] = {}
+
+    def _declare(self, number: int, row: Cells) -> str:
+        layout = self.layout
+        label = layout.cell(row, "label")
+        for role in ("path", "level"):
+            if "label" not in layout and role in layout:
+                label = "".join(self.table.steps(row, role)[-1:])
+        key = next((role for role in ("id", "code") if role in layout), None)
+        id = layout.cell(row, key) if key else label
         if not id:
-            raise InputError(f"Row {number + 1} has no {'id' if key == 'id' else 'term'}.")
-        known = concepts.setdefault(id, Concept(id, label or id))
+            raise InputError(f"Row {number} has no {key or 'term'}.")
+        id = [*split_codes(id), id][0] if key == "code" else id
+        known = self.concepts.setdefault(id, Concept(id, label or id))
         if label and label != known.label:
             raise InputError(
-                f"Row {number + 1} gives the id {id!r} to {label!r}, but {known.label!r} has it."
+                f"Row {number} gives the id {id!r} to {label!r}, but {known.label!r} has it."
             )
-    names: dict[str, list[str]] = {}
-    for concept in concepts.values():
-        names.setdefault(concept.label if table.parents_by_label else concept.id, []).append(
-            concept.id
-        )
-    closed = table.ids_in_column and "label" in layout.columns and not table.parents_by_label
-    edges = []
-    for number, row in body.items():
-        id, cell = layout.cell(row, key), layout.cell(row, "parent")
-        parents = []
-        for name in _parent_names(cell, names, closed):
-            if len(names.get(name, [])) > 1:
-                raise InputError(
-                    f"Row {number + 1}: several terms are called {name!r}. Use its id."
-                )
-            if name not in names and closed:
-                if not (label := layout.cell(row, "parent_label")):
-                    raise InputError(f"Row {number + 1}: the parent {name!r} is no row's id.")
-                concepts.setdefault(name, Concept(name, label))
-            parents += [parent for parent in names.get(name, [name]) if parent != id]
-        table.said[number] = (id, parents)
-        edges += [Edge(id, parent) for parent in parents]
-    return Taxonomy(concepts.values(), edges)
+        return id
 
-
-def _parent_names(cell: str, names: dict[str, list[str]], closed: bool) -> list[str]:
-    if cell in names:
-        return [cell]
-    if cell.casefold() in NO_PARENT or (closed and cell.casefold() == "root"):
-        return []
-    if closed and cell.removesuffix(".0") in names:  # pandas, in a column with empty cells
-        return [cell.removesuffix(".0")]
-    parts = [part.strip() for part in re.split(r"[|;,]" if closed else r"\|", cell)]
-    return parts if all(part in names for part in parts) else [cell]
-
-
-def _read_paths(table: Table, body: dict[int, list[str]]) -> Taxonomy:
-    layout = table.layout
-    joint = table.path_joint
-    separator = re.escape(joint) if joint else SPACED
-    nesting, places, apart = Nesting(), {}, 0
-    previous: list[str] = []
-    for number, row in body.items():
-        if "path" in layout.columns:
-            path = [label for label in split_path(layout.cell(row, "path"), separator) if label]
+    def read(self) -> Taxonomy:
+        table = self.table
+        if self.layout.source == "code":
+            self._follow_codes()
         else:
-            path = [row[column] if column < len(row) else "" for column in layout.levels]
-            # Empty cells on the left, as merged cells leave them, repeat the row above.
-            blank = next((n for n, label in enumerate(path) if label), 0)
-            if blank > len(previous):
-                raise InputError(f"Row {number + 1} skips a level.")
-            previous = path = previous[:blank] + [label for label in path if label]
-        if (label := layout.cell(row, "label")) and path[-1:] != [label]:
-            path, apart = [*path, label], apart + 1
-        if not path:
-            raise InputError(f"Row {number + 1} has no term.")
-        places[number] = nesting.add_path(path, layout.cell(row, "id"))
+            self._learn_manner()
+            for number, id in self.ids.items():
+                parents = self._named(number, "parent")
+                if id in parents and not self._loops(number, id):
+                    parents.remove(id)
+                table.said[number] = Said(id, parents, self._named(number, "children"))
+            self._check_rowless()
+        edges = [Edge(said.id, parent) for said in table.said.values() for parent in said.parents]
+        if self.layout.source == "children":
+            edges = [
+                Edge(child, said.id) for said in table.said.values() for child in said.children
+            ]
+        return Taxonomy(self.concepts.values(), edges)
+
+    def _follow_codes(self) -> None:
+        rows = {n: split_codes(self.layout.cell(row, "code")) for n, row in self.table.body.items()}
+        owners = {code: self.ids[number] for number, codes in rows.items() for code in codes}
+        nesting = Codes(owners)
+        for number, codes in rows.items():
+            above = (owners[parent] for code in codes if (parent := nesting.parent(code)))
+            self.table.said[number] = Said(self.ids[number], list(dict.fromkeys(above)), [])
+            if len(codes) > 1:
+                cell = self.layout.cell(self.table.body[number], "code")
+                self.table.manner.list_joint = joint_of(cell, codes)
+
+    def _learn_manner(self) -> None:
+        manner = self.table.manner
+        names = {split_names(cell, self.known)[0] for cell in self.cells if cell}
+        unknown = {name for name in names - self.known if name.casefold() not in NO_PARENT}
+        if "id" in self.layout:
+            by_id, by_name = len(names & self.concepts.keys()), len(names & self.by_label.keys())
+            wordy = bool(unknown) and not by_id and not any(map(is_code, unknown))
+            manner.by_name = by_name > by_id or (wordy and "parent_name" not in self.layout)
+        labelled = any(concept.id != concept.label for concept in self.concepts.values())
+        self.closed = labelled and not manner.by_name
+        marks = [c for c in self.cells if c not in self.known and c.casefold() in NO_PARENT]
+        if self.layout.source == "parent" and "" not in self.cells:
+            manner.top_mark = max(marks, key=self.cells.__getitem__, default="")
+            # Where all else has a row, the one stranger stands for "no parent", as R's NA does.
+            lone = next(iter(unknown)) if len(unknown) == 1 and not marks else ""
+            plain = "parent_name" not in self.layout and len(names) > 1
+            if lone and plain and (self.closed or lone == "NA"):
+                manner.top_mark = lone
+                self.table.notes.append(f"The parent {lone!r} has no row, and marks the top.")
+        # A name that stands alone in one cell may be one of several in another.
+        alone = {cell for cell in self.cells if cell and not re.search("[|;\n；,，、]", cell)}
+        self.spellings = self.known | alone - {f"{name}.0" for name in self.known}
+
+    def _named(self, number: int, role: str) -> list[str]:
+        ids = []
+        for column in self.layout.roles.get(role, []):
+            cell = self.table.body[number].get(column, "")
+            blank = ("", "[]", self.table.manner.top_mark, "root" if self.closed else "")
+            if cell not in self.known and (cell.casefold() in NO_PARENT or cell in blank):
+                continue
+            listing = role == "children" or self.closed
+            names = split_names(cell, self.spellings, _SURE_SIGNS + (",", "、") * listing)
+            if len(names) > 1 and self.cells[cell] > 1 and self.spellings.isdisjoint(names):
+                names = [cell]
+            if len(names) > 1:
+                self.table.manner.list_joint = joint_of(cell, names)
+            ids += [self._resolve(number, name, role) for name in names]
+        return list(dict.fromkeys(ids))
+
+    def _resolve(self, number: int, name: str, role: str) -> str:
+        named = self.by_label.get(name, [])
+        if name in self.concepts and not (self.table.manner.by_name and len(named) == 1):
+            return name
+        if len(named) > 1:
+            raise InputError(f"Row {number}: several terms are called {name!r}. Use its id.")
+        if named:
+            return named[0]
+        label = self.layout.cell(self.table.body[number], "parent_name") if role == "parent" else ""
+        if self.closed and not label:
+            noun = "parent" if role == "parent" else "child"
+            self.table.doubt(f"Row {number}: the {noun} {name!r} is no row's id.")
+        self.concepts[name] = Concept(name, label or name)
+        self.rowless[name] = number
+        return name
+
+    def _loops(self, number: int, id: str) -> bool:
+        """Some tables mark a root as its own parent. Where others have none, it is a slip."""
+        if "" not in self.cells or len(self.layout.roles["parent"]) > 1:
+            return False
+        if cycles_allowed.get():
+            return True
+        label = self.concepts[id].label
+        self.table.doubt(f"Row {number} makes {label!r} its own parent.", "id", "label", "parent")
+        return False
+
+    def _check_rowless(self) -> None:
+        """A name with no row of its own is fine, unless it nearly matches another."""
+        if not self.rowless or self.closed:
+            return
+        spellings: dict[str, list[str]] = {}
+        for concept in self.concepts.values():
+            spellings.setdefault(loosely(concept.label), []).append(concept.label)
+        for name, number in self.rowless.items():
+            label = self.concepts[name].label
+            near = [other for other in spellings[loosely(label)] if other != label]
+            if near and near != [self.concepts[self.ids[number]].label]:
+                self.table.doubt(f"Row {number} names {label!r}, which nearly matches {near[0]!r}.")
+            elif plural := spellings.get(f"{loosely(label)}s") or spellings.get(
+                loosely(label).removesuffix("s") if label.endswith("s") else "\0"
+            ):
+                self.table.notes.append(f"Row {number} names {label!r}. Is that {plural[0]!r}?")
+            elif "" in self.cells and self.layout.source == "parent" and len(self.rowless) <= 3:
+                self.table.notes.append(
+                    f"Row {number}: the parent {label!r} has no row of its own."
+                )
+
+
+def _read_places(table: Table) -> Taxonomy:
+    """Reads a table that gives each row's place: as a path, as levels, or by depth and order."""
+    layout, nesting = table.layout, Nesting()
+    places: dict[int, Place] = {}
+    trail: list[Place] = []
+    apart = 0
+    for number, row in table.body.items():
+        label = layout.cell(row, "label")
+        kept, steps = _place_of(table, row, first=not places)
+        if not 0 <= kept <= len(trail):
+            raise InputError(f"Row {number} skips a level.")
+        if label and [name for name, _ in steps[-1:]] != [label]:
+            steps, apart = [*steps, (label, "")], apart + 1
+        if not steps:
+            raise InputError(f"Row {number} has no term.")
+        steps[-1] = (steps[-1][0], layout.cell(row, "id") or steps[-1][1])
+        check_depth(kept + len(steps))
+        del trail[kept:]
+        for name, id in steps:
+            trail.append(nesting.add(trail[-1] if trail else None, name, id))
+        places[number] = trail[-1]
+    labels: dict[str, str] = {}
+    for place in nesting.places:
+        if place.id and labels.setdefault(place.id, place.label) != place.label:
+            raise InputError(
+                f"The id {place.id!r} is both {labels[place.id]!r} and {place.label!r}."
+            )
     tree = nesting.taxonomy()
-    table.label_below_path = 2 * apart > len(body)
-    table.said = {n: (p.id, [p.above.id] if p.above else []) for n, p in places.items()}
+    if 2 * apart > len(places) and layout.source:
+        table.manner.ends_above.add(layout.source)
+    table.said = {n: Said(p.id, [p.above.id] if p.above else [], []) for n, p in places.items()}
     return tree
 
 
-def _describe(concept: Concept, layout: Layout, row: list[str]) -> None:
-    for role, column in layout.columns.items():
-        name, _, language = role.partition("@")
-        if not (cell := layout.cell(row, role)):
-            continue
-        if name == "language" or (language and column == layout.columns.get("label")):
-            concept.language = language or cell
-    for role in layout.columns:
-        name, _, language = role.partition("@")
+def _place_of(table: Table, row: Cells, first: bool) -> tuple[int, list[tuple[str, str]]]:
+    """How many steps a row shares with the row above, and its own steps' labels and ids."""
+    layout = table.layout
+    if layout.source == "path":
+        return 0, [(label, "") for label in table.steps(row, "path")]
+    if layout.source == "depth":
+        if not is_depth(cell := layout.cell(row, "depth")):
+            return -1, []
+        if first:
+            table.manner.top_depth = int(cell)
+        return int(cell) - table.manner.top_depth, [(layout.cell(row, "id"), "")] * (
+            "label" not in layout
+        )
+    levels = layout.roles["level"]
+    ids = dict(zip(levels, layout.roles.get("level_id", []), strict=False))
+    blank = next((n for n, column in enumerate(levels) if column in row), 0)
+    table.manner.leaning |= blank > 0
+    return blank, [(row[n], row.get(ids.get(n, -1), "")) for n in levels if n in row]
+
+
+def _describe(concept: Concept, layout: Layout, row: Cells, language: str | None) -> None:
+    concept.language = language or layout.cell(row, "language") or concept.language
+    if (mark := layout.cell(row, "proposed")) and mark.casefold() not in _NO:
+        concept.metadata["proposed"] = True
+    for role in layout.roles:
+        name, _, tag = role.partition("@")
         if name in ("label", "definition", "synonyms") and (cell := layout.cell(row, role)):
-            own = language in ("", concept.language)
-            wording = concept if own else concept.translations.setdefault(language, Wording())
+            own = tag in ("", concept.language)
+            wording = concept if own else concept.translations.setdefault(tag, Wording())
             if name == "synonyms":
                 wording.synonyms = list(dict.fromkeys(wording.synonyms + split_list(cell)))
             elif not getattr(wording, name):

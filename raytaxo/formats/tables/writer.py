@@ -1,159 +1,37 @@
-"""From a taxonomy to rows: the changes to a table that was read, or to a bare header."""
+"""The changes that make a table's rows say what a taxonomy says.
+
+A row's cells are worked out twice, for the taxonomy as read and as it is now. Only those that
+differ are written, so the owner's own spelling of everything else stays.
+"""
 
 import re
-from dataclasses import dataclass, field
+from collections import Counter
+from itertools import count, pairwise
 
+from raytaxo.errors import InputError
 from raytaxo.formats.identifiers import mint_ids
-from raytaxo.formats.nesting import walk_paths
+from raytaxo.formats.nesting import check_depth
 from raytaxo.formats.original import Changes
 from raytaxo.formats.paths import join_path
-from raytaxo.formats.tables.reader import NO_PARENT, Table, join_list
-from raytaxo.taxonomy import Concept, Edge, Taxonomy
+from raytaxo.formats.tables.codes import Codes, split_codes
+from raytaxo.formats.tables.grid import Cells, Edits, Line
+from raytaxo.formats.tables.layout import public_name
+from raytaxo.formats.tables.reader import Said, Table, join_list, loosely, needs_own_row
+from raytaxo.taxonomy import Concept, Taxonomy
 
-type Cells = dict[int, str]  # by column
-
-
-@dataclass
-class Edits:
-    changed: dict[int, Cells] = field(default_factory=dict)
-    deleted: set[int] = field(default_factory=set)
-    appended: list[Cells] = field(default_factory=list)
-    header: Cells = field(default_factory=dict)  # a new first row
+_LINKS = ("parent", "parent_name", "children", "path", "level", "level_id", "depth")
 
 
-def header_for(tree: Taxonomy) -> list[str]:
+def own_headings(tree: Taxonomy) -> list[str]:
     """An edge list when ids are the terms themselves, or else a table of ids and parents."""
-    plain = all(concept.id == concept.label for concept in tree.concepts.values())
-    header = ["child", "parent"] if plain else ["id", "label", "parent"]
-    header += ["confidence"] * any(edge.confidence is not None for edge in tree.edges)
-    roles = (
-        role for c in tree.concepts.values() for role, cell in wording_cells(c).items() if cell
-    )
-    return header + [role for role in dict.fromkeys(roles) if role != "label"]
-
-
-def edits_for(tree: Taxonomy, table: Table) -> Edits:
-    return _Editor(tree, table).run()
-
-
-class _Editor:
-    def __init__(self, tree: Taxonomy, table: Table) -> None:
-        self.tree, self.table, self.layout = tree, table, table.layout
-        self.changes = Changes.between(table.tree, tree)
-        self.ids = mint_ids(table.tree, self.changes.added) if table.ids_in_column else {}
-        self.edits = Edits()
-        self.width = max(map(len, table.rows), default=0)
-        self.by_parent = "parent" in self.layout.columns
-        self.paths = self._paths(tree)
-        self.old_paths = self._paths(table.tree)
-
-    def run(self) -> Edits:
-        # Each of these needs a row: a new edge, or a root that the rows would not show.
-        waiting: dict[str, list[Edge]] = {}
-        for edge in self.changes.linked:
-            waiting.setdefault(edge.child, []).append(edge)
-        rows = self._revise_rows(waiting)
-        parents = {edge.parent for edge in self.tree.edges}
-        added = {concept.id for concept in self.changes.added + self.changes.reworded}
-        for concept in self.tree.concepts.values():
-            edges: list[Edge | None] = list(waiting.get(concept.id, []))
-            if not edges and concept.id not in rows:
-                described = any(v for role, v in wording_cells(concept).items() if role != "label")
-                like_blank = concept.id.casefold() in NO_PARENT or "|" in concept.id
-                unclear = self.table.ids_in_column or described or like_blank
-                if concept.id not in parents or (concept.id in added and unclear):
-                    edges = [None]
-            for link in edges:
-                cells = self._identity(concept) | self._link([link] if link else [])
-                self.edits.appended.append(cells | self._path(concept.id))
-        return self.edits
-
-    def _revise_rows(self, waiting: dict[str, list[Edge]]) -> set[str]:
-        """Bring the table's own rows up to date. Returns the concepts that still have a row."""
-        edges = {(edge.child, edge.parent): edge for edge in self.tree.edges}
-        reworded = {concept.id for concept in self.changes.reworded}
-        # A row that leaves its levels to the row above would follow that row to its new place.
-        leaning = not self.by_parent and (self.changes.unlinked or self.changes.removed)
-        rows, orphans = set(), []
-        for number, (id, parents) in self.table.said.items():
-            if id not in self.tree.concepts:
-                self.edits.deleted.add(number)
-                continue
-            links = [edges[id, parent] for parent in parents if (id, parent) in edges]
-            cells = self._identity(self.tree.concepts[id]) if id in reworded else {}
-            moved = len(links) < len(parents) or not reworded.isdisjoint(parents)
-            if not links and waiting.get(id):  # a moved term keeps its row, and its other columns
-                links, moved = [waiting[id].pop(0)], True
-            if moved:
-                cells |= self._link(links)
-            if leaning or self.paths.get(id) != self.old_paths.get(id):
-                cells |= self._path(id)
-            self._change(number, cells)
-            if parents and not links:
-                orphans.append((number, id))
-            else:
-                rows.add(id)
-        for number, id in orphans:
-            if id in rows:
-                self.edits.deleted.add(number)
-            rows.add(id)
-        return rows
-
-    def _change(self, number: int, cells: Cells) -> None:
-        row = dict(enumerate(self.table.rows[number]))
-        if different := {n: cell for n, cell in cells.items() if cell != row.get(n, "")}:
-            self.edits.changed.setdefault(number, {}).update(different)
-
-    def _cells(self, values: dict[str, str]) -> Cells:
-        columns = self.layout.columns
-        return {columns[role]: value for role, value in values.items() if role in columns}
-
-    def _identity(self, concept: Concept) -> Cells:
-        values = {role: "" for role in self.layout.columns if "@" in role} | wording_cells(concept)
-        if concept.language:
-            values |= {
-                f"{role}@{concept.language}": values[role] for role in ("definition", "synonyms")
-            }
-        values["label"] = values.pop("label")  # last, since a tagged column may be the main one
-        if self.table.ids_in_column:
-            values["id"] = self.ids.get(concept.id, concept.id)
-        return self._cells(values)
-
-    def _link(self, edges: list[Edge]) -> Cells:
-        labels = [self.tree.concepts[edge.parent].label for edge in edges]
-        ids = [self.ids.get(edge.parent, edge.parent) for edge in edges]
-        by_id = self.table.ids_in_column and not self.table.parents_by_label
-        sure = edges[0].confidence if edges else None
-        return self._cells(
-            {
-                "parent": "|".join(ids if by_id else labels),
-                "parent_label": "|".join(labels),
-                "confidence": "" if sure is None else str(sure),
-            }
-        )
-
-    def _paths(self, tree: Taxonomy) -> dict[str, list[str]]:
-        if not self.layout.levels and "path" not in self.layout.columns:
-            return {}
-        return {visit.concept.id: path for visit, path in walk_paths(tree) if not visit.again}
-
-    def _path(self, id: str) -> Cells:
-        path, levels = self.paths.get(id, []), self.layout.levels
-        if self.table.label_below_path:
-            path = path[:-1]
-        # Beside a parent column the levels only repeat it, and are not worth a new column.
-        while levels and len(levels) < len(path) and not self.by_parent:
-            last = self.layout.headings[levels[-1]]
-            number = str(len(levels) + 1)
-            heading = re.sub(r"\d+", number, last) if re.search(r"\d", last) else f"Level {number}"
-            self.layout.headings = [*self.layout.headings, *[""] * self.width][: self.width]
-            self.layout.headings.append(heading)
-            self._change(self.layout.header, {self.width: heading})
-            levels.append(self.width)
-            self.width += 1
-        cells = dict(zip(levels, path + [""] * len(levels), strict=False))
-        joint = self.table.path_joint
-        return cells | self._cells({"path": joint.join(path) if joint else join_path(path)})
+    concepts = tree.concepts.values()
+    plain = all(concept.id == concept.label for concept in concepts)
+    headings = ["child", "parent"] if plain else ["id", "label", "parent"]
+    headings += ["confidence"] * any(edge.confidence is not None for edge in tree.edges)
+    roles = dict.fromkeys(role for c in concepts for role, cell in wording_cells(c).items() if cell)
+    headings += [role for role in roles if role != "label"]
+    marks = [holder.metadata for holder in (*concepts, *tree.edges)]
+    return headings + [key for key in ("proposed", "reviewed") if any(m.get(key) for m in marks)]
 
 
 def wording_cells(concept: Concept) -> dict[str, str]:
@@ -165,3 +43,326 @@ def wording_cells(concept: Concept) -> dict[str, str]:
         values[f"definition{tag}"] = wording.definition or ""
         values[f"synonyms{tag}"] = join_list(wording.synonyms)
     return values | {"language": concept.language or ""}
+
+
+def edits_for(tree: Taxonomy, table: Table, with_header: bool = False) -> Edits:
+    """The table's layout gains the columns that the edits add. `with_header` names all columns."""
+    return _Editor(tree, table).run(with_header)
+
+
+class _View:
+    """One taxonomy, in the cells of one table."""
+
+    def __init__(self, tree: Taxonomy, table: Table) -> None:
+        self.tree, self.table, self.layout, self.manner = tree, table, table.layout, table.manner
+        self.parents = tree.parents()
+        self.edges = {(edge.child, edge.parent): edge for edge in tree.edges}
+        self.uses = Counter(concept.label for concept in tree.concepts.values())
+        self.others = table.others()
+        self.ids: dict[str, str] = {}
+        self.codes: dict[str, list[str]] = {}
+
+    def trail(self, said: Said) -> list[str]:
+        """The ids from a root down to the row's concept."""
+        trail, above = [said.id], said.parents or self.parents[said.id]
+        while above and above[0] not in trail:
+            trail.append(above[0])
+            above = self.parents[above[0]]
+            check_depth(len(trail))
+        return trail[::-1]
+
+    def cells(self, said: Said) -> Cells:
+        concept = self.tree.concepts[said.id]
+        edge = self.edges[said.id, said.parents[0]] if said.parents else None
+        marks = concept.metadata | (edge.metadata if edge else {})
+        joint = self.manner.list_joint or "|"
+        wording = wording_cells(concept)
+        if language := concept.language or self.layout.language:
+            wording |= {f"{role}@{language}": wording[role] for role in ("definition", "synonyms")}
+        values = wording | {
+            "id": self.ids.get(said.id, said.id),
+            "code": joint.join(self.codes.get(said.id, [])),
+            "parent_name": joint.join(self._label(parent) for parent in said.parents),
+            "confidence": str(edge.confidence) if edge and edge.confidence is not None else "",
+            "proposed": "yes" if concept.metadata.get("proposed") else "",
+            "reviewed": str(marks.get("reviewed") or ""),
+        }
+        roles = self.layout.roles
+        cells = {
+            roles[role][0]: values.get(role, "") for role in roles if role in values or "@" in role
+        }
+        for column, heading in self.others.items():
+            if isinstance(value := marks.get(heading, ""), str | int | float):
+                cells[column] = str(value)
+        for role, ids in ("parent", said.parents), ("children", said.children):
+            if columns := roles.get(role):
+                names = list(map(self._reference, ids)) or [
+                    self.manner.top_mark * (role == "parent")
+                ]
+                last = len(columns) - 1
+                cells |= _spread(columns, [*names[:last], joint.join(names[last:])])
+        if roles.keys() & {"path", "level", "depth"}:
+            cells |= self._place(self.trail(said))
+        return cells
+
+    def _place(self, trail: list[str]) -> Cells:
+        cells: Cells = {}
+        for role, columns in self.layout.roles.items():
+            steps = trail[:-1] if role in self.manner.ends_above else trail
+            if role == "level":
+                cells |= _spread(columns, list(map(self._label, steps)))
+            elif role == "level_id":
+                cells |= _spread(columns, [self.ids.get(id, id) for id in steps])
+            elif role == "depth":
+                cells[columns[0]] = str(len(trail) - 1 + self.manner.top_depth)
+            elif role == "path":
+                path = join_path(list(map(self._label, steps)), self.manner.path_joint)
+                cells[columns[0]] = self.manner.path_start + path
+        return cells
+
+    def _label(self, id: str) -> str:
+        return self.tree.concepts[id].label
+
+    def _reference(self, id: str) -> str:
+        unique = self.manner.by_name and self.uses[self._label(id)] == 1
+        return self._label(id) if unique or "id" not in self.layout else self.ids.get(id, id)
+
+
+def _spread(columns: list[int], values: list[str]) -> Cells:
+    return dict(zip(columns, values + [""] * len(columns), strict=False))
+
+
+class _Editor:
+    def __init__(self, tree: Taxonomy, table: Table) -> None:
+        self.tree, self.table, self.layout = tree, table, table.layout
+        self.source = self.layout.source
+        self.changes = Changes.between(table.tree, tree)
+        self.old, self.new = _View(table.tree, table), _View(tree, table)
+        self.new_headings: Cells = {}
+        self.free_columns = count(1 + max(map(max, table.grid.rows.values())))
+        self.ordered = self.source == "depth" or table.manner.leaning or table.manner.in_outline
+
+    def run(self, with_header: bool) -> Edits:
+        table, layout = self.table, self.layout
+        self._add_columns()
+        self._give_ids()
+        said, added = self._revise_rows()
+        lines = [
+            (Line(number, self._changed(number, said[number])), said[number])
+            for number in table.said
+            if number in said
+        ]
+        lines += [(Line(0, self.new.cells(each)), each) for each in added]
+        if self.ordered and any(vars(self.changes).values()):
+            lines = self._in_outline(lines)
+        plan = [line for line, _ in lines]
+        first = layout.header or min(table.body)
+        span = range(first, max(table.body, default=first) + 1)
+        others = [n for n in table.grid.rows if n in span[1:] and n not in table.said]
+        plan = _with_other_rows(plan, others)
+        if layout.header:
+            plan.insert(0, Line(layout.header, self.new_headings))
+        elif with_header or self.new_headings:
+            plan.insert(0, Line(0, self._all_headings() | self.new_headings))
+            layout.header = first
+        derived = {n for r in _LINKS if r != self.source for n in layout.roles.get(r, [])}
+        key = layout.roles.get("id", layout.roles.get("label", []))[:1]
+        alike = {n: id for n in layout.roles.get("parent", []) for id in key}
+        return Edits(span, plan, layout.used, derived - {*layout.roles.get("level_id", [])}, alike)
+
+    def _all_headings(self) -> Cells:
+        return {
+            column: f"Level {n}" if role == "level" else public_name(role)
+            for role, columns in self.layout.roles.items()
+            for n, column in enumerate(columns, 1)
+            if role != "ignore"
+        }
+
+    def _add_column(self, role: str, heading: str) -> None:
+        column = next(self.free_columns)
+        self.layout.roles.setdefault(role, []).append(column)
+        self.new_headings[column] = heading
+
+    def _add_columns(self) -> None:
+        """For marks and levels that the table has no place for."""
+        layout, concepts = self.layout, self.tree.concepts.values()
+        before = self.table.tree.concepts
+        wanted = {
+            "definition": any(c.definition and c.id in before for c in concepts),
+            "synonyms": any(c.synonyms for c in concepts),
+            "proposed": any(c.metadata.get("proposed") for c in concepts),
+        }
+        for role, needed in wanted.items():
+            if needed and role not in layout and f"{role}@{layout.language}" not in layout:
+                self._add_column(role, role)
+        if self.source == "level":
+            depth = max(
+                (len(self.new.trail(Said(id, [], []))) for id in self.new.parents), default=0
+            )
+            first = layout.headings.get(layout.roles["level"][0], "")
+            for number in range(
+                len(layout.roles["level"]), depth - ("level" in self.table.manner.ends_above)
+            ):
+                digits = re.search("[0-9]+", first)
+                heading = f"Level {number + 1}"
+                if digits and int(digits[0]) < 2:
+                    heading = first.replace(digits[0], str(int(digits[0]) + number), 1)
+                if "level_id" in layout:
+                    self._add_column("level_id", f"Level {number + 1} code")
+                self._add_column("level", heading)
+
+    def _give_ids(self) -> None:
+        table, layout = self.table, self.layout
+        if "id" in layout:
+            # Among paths, only concepts with a row have an id of the table's own.
+            listed = Taxonomy(table.tree.concepts[said.id] for said in table.said.values())
+            self.new.ids = mint_ids(listed, self.changes.added)
+        if "level_id" in layout or self.source == "code":
+            for number, said in table.said.items():
+                codes = split_codes(layout.cell(table.body[number], "code"))
+                self.old.codes.setdefault(said.id, []).extend(codes)
+            self._give_codes()
+
+    def _give_codes(self) -> None:
+        """Codes that say where a concept is must follow it. Ids beside its levels need not."""
+        moving = self.source == "code"
+        old = self.old.codes if moving else {id: [id] for id in self.table.tree.concepts}
+        nesting, new = Codes(code for codes in old.values() for code in codes), self.new.codes
+        if not moving and not nesting.nest():
+            self.new.ids = mint_ids(self.table.tree, self.changes.added)
+            return
+        for id in self.tree.top_down():
+            places = [new[parent] for parent in self.new.parents[id]] or [[None]]
+            new[id] = [
+                code
+                for code in old.get(id, [])
+                if not moving or any(nesting.parent(code) in place for place in places)
+            ]
+            for place in places:
+                if not new[id] or (moving and not any(nesting.parent(c) in place for c in new[id])):
+                    if not (code := nesting.mint(place[0])):
+                        raise InputError(f"No code is free for {self.tree.concepts[id].label!r}.")
+                    new[id].append(code)
+        if not moving:
+            self.new.ids = {id: codes[0] for id, codes in new.items()}
+
+    def _revise_rows(self) -> tuple[dict[int, Said], list[Said]]:
+        """What the rows that stay will say, and what new rows must."""
+        table, layout, edges = self.table, self.layout, self.new.edges
+        up: dict[str, list[str]] = {}
+        down: dict[str, list[str]] = {}
+        for edge in self.changes.linked:
+            if self.source != "children":
+                up.setdefault(edge.child, []).append(edge.parent)
+            if "children" in layout:
+                down.setdefault(edge.parent, []).append(edge.child)
+        in_one_cell = self.source == "code" or (
+            self.source == "parent"
+            and bool(table.said)
+            and (
+                bool(table.manner.list_joint)
+                or len(layout.roles["parent"]) > 1
+                or ("id" in layout and "confidence" not in layout)
+            )
+        )
+        rows: dict[int, Said] = {}
+        for number, (id, parents, children) in table.said.items():
+            if id in self.tree.concepts:
+                parents = [parent for parent in parents if (id, parent) in edges]
+                if in_one_cell:
+                    parents += up.pop(id, [])
+                elif not parents and up.get(
+                    id
+                ):  # a moved term keeps its row, and its other columns
+                    parents = [up[id].pop(0)]
+                children = [child for child in children if (child, id) in edges] + down.pop(id, [])
+                rows[number] = Said(id, parents, children)
+        seated = {s.id for n, s in rows.items() if s.parents or not table.said[n].parents}
+        for number, said in list(rows.items()):
+            if table.said[number].parents and not said.parents:
+                if said.id in seated:
+                    del rows[number]
+                seated.add(said.id)
+        return rows, self._new_rows(seated, up, down, in_one_cell)
+
+    def _new_rows(
+        self, seated: set[str], up: dict[str, list[str]], down: dict[str, list[str]], one: bool
+    ) -> list[Said]:
+        table, concepts = self.table, self.tree.concepts
+        has_children = {edge.parent for edge in self.tree.edges}
+        lists_all = {said.id for said in table.said.values()} == table.tree.concepts.keys() != set()
+        by_place = self.source in ("path", "level")
+        changed = {concept.id for concept in self.changes.added + self.changes.reworded}
+        alike = Counter(loosely(c.label) for c in concepts.values()) if changed else Counter()
+        added = []
+        for id, concept in concepts.items():
+            parents, children = up.get(id, []), down.get(id, [])
+            if id not in seated:
+                described = concept.metadata.get("proposed") or (
+                    id in changed and any({*wording_cells(concept).values()} - {concept.label})
+                )
+                unclear = not by_place and (
+                    "id" in self.layout
+                    or needs_own_row(concept.label)
+                    or alike[loosely(concept.label)] > 1
+                )
+                if self.source == "children":
+                    implied = bool(self.new.parents[id]) and not children
+                else:
+                    implied = id in has_children and (by_place or not parents)
+                if implied and not (described or lists_all or (id in changed and unclear)):
+                    continue
+                parents = self.new.parents[id] if by_place else parents
+            elif not parents:
+                continue
+            groups = [parents] if one or not parents else [[parent] for parent in parents]
+            added += [Said(id, group, children) for group in groups]
+        if by_place and "id" in self.layout:  # an id must be given before a path implies its row
+            added.sort(key=lambda said: len(self.new.trail(said)))
+        return added
+
+    def _changed(self, number: int, said: Said) -> Cells:
+        was, row = self.old.cells(self.table.said[number]), self.table.body[number]
+        cells = self.new.cells(said)
+        changed = {column for column, cell in cells.items() if cell != was.get(column, "")}
+        for role in ("level", "parent", "children"):  # the row may have spread these its own way
+            columns = self.layout.roles.get(role, [])
+            changed.update(columns * (not changed.isdisjoint(columns)))
+        return {column: cells[column] for column in changed if cells[column] != row.get(column, "")}
+
+    def _in_outline(self, lines: list[tuple[Line, Said]]) -> list[tuple[Line, Said]]:
+        """Where a row's place depends on the rows above, each must follow its parent's."""
+        rank = {id: n for n, id in enumerate({**self.table.tree.concepts, **self.tree.concepts})}
+
+        def position(said: Said) -> list[tuple[bool, int]]:
+            trail = self.new.trail(said)
+            moved = (step[::-1] not in self.old.edges for step in pairwise(trail))
+            new_root = self.old.parents.get(trail[0]) != []
+            return list(zip([new_root, *moved], map(rank.__getitem__, trail), strict=True))
+
+        lines.sort(key=lambda line: position(line[1]))
+        levels, above = self.layout.roles["level"] if self.source == "level" else [], []
+        for line, said in lines if levels else []:
+            trail, row = self.new.trail(said), self.table.body.get(line.source, {})
+            lean = min((n for n, column in enumerate(levels) if column in row), default=len(levels))
+            shared = next(
+                (n for n, id in enumerate(trail[:-1]) if above[n : n + 1] != [id]), len(trail) - 1
+            )
+            cells = self.new.cells(said)
+            for role in ("level", "level_id"):
+                for n, column in enumerate(self.layout.roles.get(role, [])):
+                    line.cells[column] = cells[column] if n >= min(lean, shared) else ""
+                    if line.cells[column] == row.get(column, ""):
+                        del line.cells[column]
+            above = trail
+        return lines
+
+
+def _with_other_rows(plan: list[Line], others: list[int]) -> list[Line]:
+    """Subtotals and the like stay before the first row that was below them."""
+    lines, waiting = [], others[::-1]
+    for line in plan:
+        while waiting and waiting[-1] < line.source:
+            lines.append(Line(waiting.pop(), {}))
+        lines.append(line)
+    return lines + [Line(number, {}) for number in reversed(waiting)]

@@ -8,6 +8,7 @@ from importlib.resources import files
 from typing import Any
 
 from raytaxo.formats import original
+from raytaxo.formats.tables.files import shown_table
 from raytaxo.taxonomy import DOUBTFUL_BELOW, Taxonomy
 
 _SCRIPTS = ("dom.js", "model.js", "tree.js", "panels.js", "viewer.js")
@@ -17,6 +18,8 @@ def write(tree: Taxonomy, format: str) -> bytes:
     data = tree.to_dict()
     # A page gets passed around, and the file may have other sheets or notes that it never shows.
     data["metadata"].pop(original.KEY, None)
+    if table := shown_table(tree):
+        data["metadata"][original.SHOWN_KEY] = table
     roots = tree.roots
     title = tree.concepts[roots[0]].label if len(roots) == 1 else "Taxonomy"
     title = str(tree.metadata.get("title") or title)

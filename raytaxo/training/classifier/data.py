@@ -12,9 +12,9 @@ from raytaxo.entities.classifier.examples import (
     SeedExamples,
 )
 from raytaxo.errors import InputError
-from raytaxo.formats.tables.grid import split_text
-from raytaxo.formats.text import decode
 from raytaxo.lexicon.graph import NameGraph
+from raytaxo.text.decoding import decode
+from raytaxo.text.delimited import split_text
 from raytaxo.text.terms import fold
 from raytaxo.training.data.wordnet import packaged_wordnet
 
@@ -59,7 +59,7 @@ def read_labelled(path: Path) -> list[Labelled]:
     """Rows above the first pair are a title or a header."""
     pairs: list[Labelled] = []
     layout = "a child, a parent and 1 or 0"
-    for number, row in enumerate(split_text(decode(path.read_bytes()), "\t").rows, 1):
+    for number, row, _ in split_text(decode(path.read_bytes()), "\t")[1]:
         cells = [fold(cell) for cell in row if cell.strip()]
         if len(cells) == 3 and (label := cells[2].removesuffix(".0")) in _LABELS:
             pairs.append(Labelled(cells[0], cells[1], _LABELS[label]))
