@@ -100,7 +100,7 @@ def test_classes_that_the_corpus_puts_under_nothing_go_under_entity(policy):
         "A bird is an organism."
     )
     corpus = raytaxo.mine([text])
-    parents = parents_in(policy.build(*select_terms(corpus), corpus=corpus))
+    parents = parents_in(policy.build(*select_terms(corpus, root="entity"), corpus=corpus))
     assert {parents[term] for term in ("organ", "organism", "biome")} == {"entity"}
     assert parents["bird"] == "organism"
 

@@ -89,7 +89,7 @@ def _objection(edge: Edge) -> str:
     """The first sentence of the corpus that has the link the other way round."""
     match edge.metadata.get("contradicts"):
         case [{"sentence": str(sentence)} as said, *_]:
-            source = f" ({said['source']})" if said.get("source") else ""
+            source = f" ({said['document']})" if said.get("document") else ""
             return printable(f'{OBJECTION}"{" ".join(sentence.split())}"{source}')
     return ""
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from raytaxo.errors import InputError
-from raytaxo.mining.generic import COMMON_ROOT
+from raytaxo.mining.generic import COMMON_ROOT, is_stray
 from raytaxo.text.phrases import head_keys
 from raytaxo.text.terms import lookalike_plural, term_key
 
@@ -242,12 +242,14 @@ class Evidence:
 
 def _with_common_root(links: list[Link], root: int) -> list[Link]:
     """No text says that a cell is an entity, and so it would end up under "organism"."""
-    kinds = Counter(link.parent for link in links)
-    strongest: Counter[int] = Counter()
+    members: Counter[int] = Counter()
     for link in links:
-        strongest[link.child] = max(strongest[link.child], link.count)
-    # Only in a corpus that repeats itself is a single mention likely to be a stray one.
-    repetitive = sum(link.count for link in links) >= 2 * len(links)
-    tops = {t for t in kinds.keys() - {root} if strongest[t] <= (repetitive and kinds[t] > 1)}
+        members[link.parent] += link.count
+    placed = {
+        link.child
+        for link in links
+        if not is_stray(link.count, members[link.child], members[link.parent])
+    }
+    tops = members.keys() - placed - {root}
     kept = [link for link in links if link.child not in tops]
     return kept + [Link(top, root, _UNDOUBTED, True, []) for top in tops]

@@ -1,4 +1,6 @@
-"""Terms that fit any subject, and so say nothing in a taxonomy."""
+"""What says nothing in a taxonomy: terms that fit any subject, and stray mentions."""
+
+from collections.abc import Container
 
 from raytaxo.mining.english.words import EMPTY, KINDS, POINTERS, RELATIONAL, VAGUE
 from raytaxo.text.chinese import is_chinese
@@ -15,12 +17,24 @@ _GENERIC = (EMPTY | KINDS | POINTERS | RELATIONAL) | word_set("""
     状态 过程 结构 方式 手段 措施 条件 领域 活动 反应 功能 人 病 症 处 伤 局部 多数 菌 不良 临床表现
     病症 病变 异常 体征 疾患 常见病 名词 事物 东西 作品
 """)
+POSSIBLE_SUBJECTS = _GENERIC - EMPTY
 # Adjectives that describe a class without naming a new one.
 _DESCRIPTIVE = VAGUE | word_set("small large big tiny simple complex new basic smaller larger")
 
 
-def is_generic(key: str) -> bool:
+def is_generic(key: str, subjects: Container[str] = ()) -> bool:
+    """`subjects` are words that one corpus is about, as one on dogs is about "breed"."""
+    if key in subjects:
+        return False
     if is_chinese(key):
         return key in _GENERIC or (len(key) == 1 and key in "类性者体物")
     words = key.split()
     return key in _GENERIC or len(key) < 2 or " of " in key or words[0] in _DESCRIPTIVE
+
+
+def is_stray(mentions: float, below_child: float, below_parent: float) -> bool:
+    """One sentence must not hang a large class under one that is hardly larger.
+
+    Each class is measured by the mentions of its members.
+    """
+    return mentions < 2 and below_child >= 4 and below_parent < 1.5 * below_child

@@ -22,7 +22,7 @@ _NOT_THEIR_LEMMA = {
     word: word
     for word in word_set("""
     aids goods media mars wales measles shingles checkers darts billiards pliers tweezers tongs
-    trousers binoculars sunglasses kubernetes aws ios macos cornea opera sos
+    trousers binoculars sunglasses kubernetes aws ios macos archaea cornea opera sos
     """)
 } | {"leaves": "leaf", "lives": "life", "axes": "axis", "diagnoses": "diagnosis", "lenses": "lens"}
 

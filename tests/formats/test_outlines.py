@@ -174,7 +174,7 @@ def test_flat_records_stay_flat():
 def organized():
     screens = Concept("Screens", "Screens", metadata={"proposed": True, "top_confidence": 0.4})
     television = Concept("television", "television", synonyms=["TV", "<telly> {set}"])
-    said = {"sentence": "Monitors such as\nscreens.", "source": "a.pdf, page 2"}
+    said = {"sentence": "Monitors such as\nscreens.", "document": "a.pdf, page 2"}
     edges = [
         Edge("monitor", "Screens", 0.3, [], [Alternative("television", 0.2)]),
         Edge("television", "Screens", 0.9),

@@ -165,18 +165,51 @@ def test_selection_keeps_classes_with_their_members_and_no_junk():
     terms, root = select_terms(evidence)
     assert root == terms[0] == "animal"
     assert set(terms) == {"animal", "mammal", "bird", "cat", "dog", "owl", "yak"}
-    assert "yak" not in select_terms(evidence, size=6)[0]
-    assert select_terms(evidence, root="Mammals") == (["Mammals", "cat", "dog", "yak"], "Mammals")
-    for size in range(2, 9):
-        assert 2 <= len(select_terms(evidence, size)[0]) <= size
+    terms, root = select_terms(evidence, root="Mammals")
+    assert (terms[0], root, sorted(terms[1:])) == ("Mammals", "Mammals", ["cat", "dog", "yak"])
 
 
-def test_unrelated_classes_share_a_root(zoo):
+@pytest.mark.parametrize("root", [None, "garden"])
+def test_the_size_holds(zoo, root):
+    zoo.update(counted("hamster,pet,1;elm,tree,1;tin,metal,1"))
+    for size in range(2, 8):
+        terms, _ = select_terms(zoo, size, root)
+        assert len(set(terms)) == len(terms) == size
+
+
+def test_unrelated_classes_are_a_forest(zoo):
     terms, root = select_terms(zoo)
-    assert root == "entity" and {"pet", "cat", "tree", "oak"} <= set(terms)
-    assert select_terms(zoo, root="garden")[0] == ["garden", *terms[1:]]
+    assert root is None and {"pet", "cat", "tree", "oak"} <= set(terms)
+    assert select_terms(zoo, root="garden") == (["garden", *terms], "garden")
     with pytest.raises(InputError, match="no is-a pairs"):
         select_terms(Evidence())
+
+
+@pytest.mark.parametrize(
+    ("text", "subject"),
+    [
+        (
+            "Breeds such as the Poodle and the Beagle are popular in countries such as France, "
+            "Germany, Canada and Japan. The Greyhound is a breed that runs fast. Foods such as "
+            "chocolate, bread and milk are bad for them. Spaniels and other breeds need grooming.",
+            {"breed", "Poodle", "Beagle", "Greyhound", "spaniel"},
+        ),
+        (
+            "We sell in cities such as London, Paris and Rome. Materials such as kevlar and "
+            "graphene are light. Plywood is a material that bends. Fiberglass and other materials "
+            "resist water. We meet at events such as weddings and parties.",
+            {"material", "kevlar", "graphene", "plywood", "fiberglass"},
+        ),
+    ],
+)
+def test_a_text_s_own_subject_comes_first(text, subject):
+    assert set(select_terms(mine(text), 5)[0]) == subject
+
+
+def test_a_stray_sentence_does_not_join_two_large_classes():
+    classes = "neuron,cell,4;sperm,cell,4;fern,organism,4;"
+    assert select_terms(counted(classes + "cell,organism,1"))[1] is None
+    assert select_terms(counted(classes + "cell,organism,3"))[1] == "organism"
 
 
 def test_a_corpus_that_contradicts_itself_still_gives_terms():

@@ -136,7 +136,7 @@ def _hypernym_first(
         if named is None or named.is_plural != hyponyms[0].is_plural:
             return [], []
         return hyponyms[: None if named.is_plural else 1], [named]
-    hypernym = slots.class_before(left, {phrase.head for phrase in hyponyms})
+    hypernym = slots.class_before(left, hyponyms)
     hypernyms = [hypernym] if hypernym else []
     return sharing_head(hyponyms, hypernyms), hypernyms
 

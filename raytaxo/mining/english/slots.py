@@ -1,7 +1,5 @@
 """Which phrase fills a slot: the subject, the predicate, or the class before a list."""
 
-from collections.abc import Collection
-
 from raytaxo.mining.english import words as lexicon
 from raytaxo.mining.english.lists import list_before
 from raytaxo.mining.english.phrases import Phrase, Phrases
@@ -103,11 +101,12 @@ def _speaks_of_kinds(phrase: Phrase, inner: Phrase) -> bool:
     return phrase.head != "member" or (inner.is_plural and not inner.side.names[inner.end - 1])
 
 
-def class_before(left: Phrases, heads: Collection[str]) -> Phrase | None:
+def class_before(left: Phrases, examples: list[Phrase]) -> Phrase | None:
     """The phrase that a list gives examples of; None when the sentence could mean either of two.
 
-    `heads` are the last words of the examples, which settle the matter when a candidate shares one.
+    The last words of the examples settle the matter when a candidate shares one.
     """
+    heads = {phrase.head for phrase in examples}
     end = len(left.side.letters)
     set_off = left.letter(end - 1) in ",."
     end -= set_off
@@ -128,6 +127,10 @@ def class_before(left: Phrases, heads: Collection[str]) -> Phrase | None:
         return near
     if far and far.is_plural and (far.head in heads or not near.is_plural):
         return far.of(near) if before == "of" and near.is_bare else far
+    if far and far.is_plural and far.head in lexicon.AILMENTS | lexicon.ATTACKERS:
+        counted = {each.head != each.side.lower[each.end - 1] for each in examples}
+        if (far.head in lexicon.ATTACKERS) in counted:
+            return None if len(counted) > 1 or near.head in lexicon.BROAD_HOSTS else far
     if not near.is_plural:
         if described:
             return described

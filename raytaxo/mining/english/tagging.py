@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from raytaxo.mining.commonness import commonness
 from raytaxo.mining.english.words import (
     ARTICLES,
     AUXILIARIES,
+    LATIN_PLURALS,
     NEGATIONS,
     PLURAL_MODIFIERS,
     PRONOUNS,
@@ -26,7 +28,9 @@ if TYPE_CHECKING:
 
 # Emoji are left out: they would part a noun from its verb.
 _WORD = re.compile(
-    r"[eE]\.g\.?|i\.e\.|(?:[A-Z]\.){2,4}|['’]s\b|\w+(?:(?:[-/.&]|['’](?!s\b))\w+)*(?:\+\+?|#)?|[^\s\u2600-\u27bf\ufe0f\U0001f000-\U0001faff]"
+    r"[A-Z]\.\s(?!(?:and|the|are|was|has|for|but)\b)[a-z]{3,}\b|"  # E. coli
+    r"[eE]\.g\.?|i\.e\.|(?:[A-Z]\.){2,4}|['’]s\b|"
+    r"\w+(?:(?:[-/.&]|['’](?!s\b))\w+)*(?:\+\+?|#)?|[^\s\u2600-\u27bf\ufe0f\U0001f000-\U0001faff]"
 )
 _LETTERS = {
     tag: letter
@@ -52,6 +56,11 @@ _FIXED |= dict.fromkeys(["well", "worldwide", "today", "here", "alike", "daily",
 _FIXED |= dict.fromkeys(["such", "long-term", "short-term"], "J")
 _LIKE_ADJECTIVES = word_set("mammal animal marsupial mineral metal chemical cereal vegetable")
 _NOT_MENDED = AUXILIARIES | VAGUE | word_set("present long-term short-term")
+_BEFORE_VERB = word_set("we they he she will would can could may might must should")
+_SHORT_SPECIES = re.compile(r"[A-Z]\.\s?[a-z]{3,}")
+_GENUS = re.compile(r"[A-Z][a-z]{2,}(?:a|[aeiuo]s|um|o|on|er|x)")
+_EPITHET = re.compile(r"[a-z]{2,}(?:ae|i|[ea]ns|[eiu]s|a|um)")
+_RARE_FOR_ENGLISH = 2.8
 _AFTER_ARTICLE = re.compile(
     r"D(?:[RJGBNC]|(?<=[JB]),){0,8}?(?:[JG](?=[oIWB.]|,(?![RJGB&])|$)|(?<=[DJ])V(?=[JN]))"
 )
@@ -103,17 +112,39 @@ def tag(nlp: Language, sentences: Sequence[list[str]]) -> Iterator[Tagged]:
                 found = f"{found[:at]}N{found[at + 1 :]}"
         if found[0] == "S" and lower[1:2] in (["is"], ["was"]):  # "Achilles is"
             found = f"N{found[1:]}"
-        found = _with_nouns(found, lower, noun_odds)
+        found = _with_nouns(_with_expected_verbs(found, lower), lower, noun_odds)
         names = [odds > 0.5 for odds in name_odds]
         # The first word has a capital anyway, so alone it takes more to make it a name.
         names[0] = name_odds[0] > (0.5 if names[1:2] == [True] else 0.9) and found[0] != "S"
         if found[1:3] in (",N", ",S", "&N", "&S") and words[2].islower():  # "Nickel, tin and"
             names[0] = False
+        for at in _latin_names(words):
+            found, names[at] = f"{found[:at]}N{found[at + 1 :]}", True
+        words = [" ".join(word.split()) for word in words]
         spelled = [
             word.lower() if _has_idle_capital(word, at, found, names) else word
             for at, word in enumerate(words)
         ]
         yield Tagged(spelled, lower, _with_verb(found, verb_odds), names, verb_odds, noun_odds)
+
+
+def _latin_names(words: list[str]) -> Iterator[int]:
+    """The places of the words in names of species, which look like plurals or verbs."""
+    for at, word in enumerate(words):
+        if _SHORT_SPECIES.fullmatch(word):
+            yield at
+        elif at and _EPITHET.fullmatch(word) and _GENUS.fullmatch(words[at - 1]):
+            latin = word.endswith("ae") or commonness(word) < _RARE_FOR_ENGLISH
+            yield from (at - 1, at) if latin and word not in LATIN_PLURALS else ()
+
+
+def _with_expected_verbs(letters: str, lower: list[str]) -> str:
+    """After "we" or "will" comes a verb, though it looks like a noun: "we also stock birds"."""
+    for found in re.finditer("(?<=[XV])R*(N)(?=[DJNS])", letters):
+        before, at = found.start() - 1, found.start(1)
+        if lower[before] in _BEFORE_VERB or (before == 0 and lower[0] in ("i", "you")):
+            letters = f"{letters[:at]}V{letters[at + 1 :]}"
+    return letters
 
 
 def _has_idle_capital(word: str, at: int, letters: str, names: list[bool]) -> bool:

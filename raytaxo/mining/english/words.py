@@ -72,6 +72,17 @@ COLLECTIVE = word_set("""
     media cutlery luggage infrastructure waste plankton
 """)
 
+# "Diseases of dogs such as ..." may go on to name diseases, as "leaves of trees such as" does not.
+# Ailments are named in the singular, and attackers in the plural.
+AILMENTS = word_set("disease disorder illness infection ailment infestation cancer")
+ATTACKERS = word_set("pest parasite parasitoid pathogen predator enemy competitor grazer")
+BROAD_HOSTS = word_set("""
+    animal plant crop organism vegetable fruit cereal grain tree flower mammal bird fish insect pet
+    vertebrate invertebrate livestock species host organ tissue
+""")
+# English plurals, which after a genus are no species: "Anopheles larvae".
+LATIN_PLURALS = word_set("larvae pupae algae hyphae antennae fungi nuclei cocci bacilli cacti loci")
+
 PRONOUNS = word_set("i you he she it we they there here this these those that which who what one")
 ARTICLES = word_set("a an the")
 NEGATIONS = word_set("no not neither nor never none without cannot")
