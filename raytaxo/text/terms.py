@@ -58,6 +58,8 @@ def is_english(word: str) -> bool:
 def _lemma(word: str) -> str:
     import simplemma
 
+    if word.endswith("sses") and is_english(word[:-2]):
+        return word[:-2]  # "masses" is no plural of "masse"
     if is_english(word):
         return simplemma.lemmatize(word, "en").lower()
     if word.endswith("bacteria"):

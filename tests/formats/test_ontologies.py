@@ -85,7 +85,7 @@ def test_the_editing_parser_agrees_with_rdflib(name):
 
 @pytest.mark.parametrize("name", FILES)
 def test_any_edits_are_read_back_and_leave_the_rest(name):
-    comments = re.findall(r"(?m)(?:^!|^#|\s# (?!in it)).*?(?=\r?$)", FILES[name])
+    comments = re.findall(r"(?m)(?:^!|^#|\s# (?!in it)|<!--).*?(?=\r?$)", FILES[name])
     saves = 0
     for seed in range(40):
         tree = edit_at_random(read(name), Random(seed), (*SHAPE, *WORDS, "define"))
@@ -98,7 +98,7 @@ def test_any_edits_are_read_back_and_leave_the_rest(name):
         assert contents(read(name, text)) == contents(tree), (seed, text)
         assert all(comment.strip() in text for comment in comments), (seed, text)
         assert ("\r" in text) == ("\r" in FILES[name])
-        if not name.endswith(".obo"):
+        if name.endswith((".ttl", ".nt")):
             # The same edits, made to the statements and written afresh.
             expected = parse(dump_taxonomy(tree, "rdfxml").decode(), "rdfxml")
             assert _shape(parse(text, "turtle")) == _shape(expected), (seed, text)
@@ -210,3 +210,47 @@ def test_proposed_concepts_survive(format):
     concepts = [Concept("a", "a", metadata={"proposed": True}), Concept("b", "b", None, ["B2"])]
     tree = Taxonomy(concepts, [Edge("b", "a")])
     assert contents(parse_taxonomy(dump_taxonomy(tree, format), "", format)) == contents(tree)
+
+
+def test_rdf_xml_changes_where_it_stands():
+    tree = read("wines.owl")
+    move(tree, "rioja", "white wine")
+    tree.concepts[id_of(tree, "wine")].definition = "Grapes & time."
+    remove(tree, "cava")
+    assert set(diff(tree, "wines.owl")) == {
+        "-<s:comment>Fermented juice.</s:comment>",
+        "+<s:comment>Grapes &amp; time.</s:comment>",
+        "-<owl:annotatedTarget>Fermented juice.</owl:annotatedTarget>",
+        "+<owl:annotatedTarget>Grapes &amp; time.</owl:annotatedTarget>",
+        '-<s:subClassOf rdf:resource="&w;Red"/>',
+        '+<s:subClassOf rdf:resource="http://example.org/wines#White"/>',
+        '-<owl:Class rdf:ID="Cava"><s:label>cava</s:label><s:subClassOf rdf:resource="#White"/>',
+        "-</owl:Class>",
+    }
+
+
+def test_rdf_xml_that_must_be_written_afresh_keeps_its_licence(caplog):
+    text = FILES["wines.owl"].replace(
+        '<s:subClassOf rdf:resource="&w;Red"/>',
+        '<s:subClassOf><owl:Class rdf:about="&w;Red"/></s:subClassOf>',
+    )
+    tree = read("wines.owl", text)
+    move(tree, "rioja", "wine")
+    text = text_of(tree, "wines.owl")
+    assert "<!-- Licensed CC BY 4.0. -->" in text
+    assert links(read("wines.owl", text)) == links(tree)
+    assert "written afresh" in caplog.text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["bakery.ttl", "cells.obo"])
+def test_a_file_keeps_its_encoding(name, encoding):
+    data = FILES[name].replace("notice", "café – notice").encode(encoding)
+    assert saved(parse_taxonomy(data, name), find_format(name).name) == data
+
+
+def test_xml_stays_in_the_encoding_that_it_declares():
+    tree = read("wines.owl")
+    add(tree, "rosé 酒", "wine")
+    graph = Graph().parse(data=saved(tree, "owl"), format="xml")
+    assert "rosé 酒" in map(str, graph.objects())

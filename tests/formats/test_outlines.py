@@ -89,6 +89,25 @@ def test_each_shape_is_read_and_saved_unchanged(name):
     assert saved(read(name), format_of(name)).decode() == FILES[name]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("name", ["d3.json", "tree.yaml", "leading.txt", "ours.txt"])
+def test_a_file_keeps_its_encoding(name, encoding):
+    data = FILES[name].encode(encoding)
+    assert saved(parse_taxonomy(data, name), format_of(name)) == data
+
+
+@pytest.mark.parametrize(
+    ("name", "how"),
+    [
+        ("api.json", "names from 'title', children from 'items'"),
+        ("records.json", "parents from 'parent'"),
+        ("slashes with ids.txt", "paths joined by /, with ids"),
+    ],
+)
+def test_what_was_understood_is_said(name, how):
+    assert how in read(name).reading.how
+
+
 @pytest.mark.parametrize("name", FILES)
 def test_any_edits_are_what_is_read_back(name):
     actions = SHAPE if name in FLAT else (*SHAPE, *WORDS, *["define"] * (name in NESTED))

@@ -98,6 +98,8 @@ def test_accents_may_be_combining_marks():
         "AIDS:AIDS",
         "tomatoes:tomato",
         "glass:glass",
+        "masses:mass",
+        "crevasses:crevasse",
     ],
 )
 def test_singular(words):

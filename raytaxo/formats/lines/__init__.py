@@ -5,8 +5,8 @@ import re
 from raytaxo.errors import InputError
 from raytaxo.formats import original
 from raytaxo.formats.catalog import FORMATS
+from raytaxo.formats.encodings import like_original, remember_file
 from raytaxo.formats.lines import drawing, outline, pathlist
-from raytaxo.formats.tables.headings import role_of
 from raytaxo.formats.text import split_lines
 from raytaxo.taxonomy import Taxonomy
 from raytaxo.text.decoding import decode
@@ -18,12 +18,17 @@ def read(data: bytes, format: str) -> list[Taxonomy]:
     text = decode(data)
     lines = [line.rstrip() for line in split_lines(text) if line.strip() and line[0] != "#"]
     if format != "paths" and drawing.is_drawing(lines):
-        return [original.remember(drawing.read(text), "drawing", text)]
-    style = _style_of(lines) if format == "text" else format
+        style = "drawing"
+    else:
+        style = _style_of(lines) if format == "text" else format
     if style == "tsv":
         return FORMATS["tsv"].code.read(data, "tsv")
-    tree = pathlist.read(text) if style == "paths" else outline.read(text, style)
-    return [original.remember(tree, style, text)]
+    if style in ("paths", "drawing"):
+        tree = (pathlist if style == "paths" else drawing).read(text)
+    else:
+        tree = outline.read(text, style)
+    tree.reading.how = tree.reading.how or ("a drawn tree" if style == "drawing" else "an outline")
+    return [remember_file(tree, style, data, text)]
 
 
 def write(tree: Taxonomy, format: str) -> bytes:
@@ -36,12 +41,10 @@ def write(tree: Taxonomy, format: str) -> bytes:
     else:
         data = outline.write(tree, text, style)
     ending = text[len(text.rstrip("\r\n")) :]
-    return data.rstrip(b"\r\n") + ending.encode() if text else data
+    return like_original(tree, data.decode().rstrip("\r\n") + ending) if text else data
 
 
 def _style_of(lines: list[str]) -> str:
-    if lines and "\t" in lines[0] and all(map(role_of, lines[0].split("\t"))):
-        return "tsv"
     indented = sum(line[0].isspace() for line in lines)
     with_cells = sum("\t" in outline.bare(line) for line in lines)
     manner = pathlist.manner_of(lines)

@@ -83,7 +83,9 @@ def _nest(paths: list[str], joint: str) -> bool:
 
 
 def read(text: str) -> Taxonomy:
-    return _parse(text)[0]
+    tree, _, manner = _parse(text)
+    tree.reading.how = f"paths joined by {manner.joint.strip()}" + ", with ids" * bool(manner.ids)
+    return tree
 
 
 def _parse(text: str) -> tuple[Taxonomy, dict[int, Place], Manner]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from raytaxo.errors import InputError, LimitError
 from raytaxo.formats import original
+from raytaxo.formats.encodings import like_original, remember_file
 from raytaxo.formats.nested import keys
 from raytaxo.formats.nested.branches import Branches
 from raytaxo.formats.nested.flat import Rows, as_rows
@@ -20,7 +21,7 @@ def read(data: bytes, format: str) -> list[Taxonomy]:
     text = decode(data)
     with _within_depth():
         tree = read_document(syntax_named(format).load(text), format)
-    return [original.remember(tree, format, text)]
+    return [remember_file(tree, format, data, text)]
 
 
 def read_document(document: Any, format: str) -> Taxonomy:
@@ -38,13 +39,13 @@ def write(tree: Taxonomy, format: str) -> bytes:
         holder, key, rows = _locate(top, format)
         before = read_document(top[""], format)
         if text and (before.concepts, before.edges) == (tree.concepts, tree.edges):
-            return text.encode()
+            return like_original(tree, text)
         if rows:
             holder[key] = rows.changed_to(tree)
         else:
             holder[key] = Regrowth(Branches(holder[key]), tree, syntax.names).body()
         new = syntax.dump(top[""], text.replace("\r\n", "\n"))
-    return new.replace("\n", line_ending(text)).encode()
+    return like_original(tree, new.replace("\n", line_ending(text))) if text else new.encode()
 
 
 def _locate(holder: dict[str, Any], format: str) -> tuple[dict[str, Any], str, Rows | None]:

@@ -39,6 +39,12 @@ class Branches:
         self._nesting = Nesting()
         self._read(body, None, 1, settled=False)
         self.tree = self._nesting.taxonomy()
+        used = {
+            "names": dict.fromkeys(b.label_key for b in self.all if b.label_key),
+            "children": dict.fromkeys(b.children_key for b in self.all if b.children_key),
+        }
+        found = (f"{role} from {' and '.join(map(repr, by))}" for role, by in used.items() if by)
+        self.tree.reading.how = ", ".join(found) or "each key above what it holds"
 
     def _read(self, container: Any, above: Place | None, depth: int, settled: bool) -> None:
         for key, value in self._members(container):

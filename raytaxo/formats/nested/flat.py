@@ -3,8 +3,10 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from string import ascii_uppercase
 from typing import Any
 
 from raytaxo.errors import InputError
@@ -29,7 +31,10 @@ class Rows:
         file = io.StringIO()
         rows = ([_cell(record.get(key)) for key in headings] for record in self.records)
         csv.writer(file).writerows([headings, *rows])
-        return FORMATS["csv"].code.read(file.getvalue().encode(), "csv")[0]
+        [tree] = FORMATS["csv"].code.read(file.getvalue().encode(), "csv")
+        by_letter = dict(zip(ascii_uppercase, map(repr, headings), strict=False))
+        tree.reading.how = re.sub(r"\b[A-Z]\b", lambda m: by_letter.get(m[0], ""), tree.reading.how)
+        return tree
 
     def changed_to(self, tree: Taxonomy) -> Any:
         metadata = {**tree.metadata, original.KEY: self.read().metadata[original.KEY]}

@@ -1,7 +1,7 @@
 """From stanzas to a taxonomy."""
 
 from raytaxo.errors import InputError
-from raytaxo.formats import original
+from raytaxo.formats.encodings import remember_file
 from raytaxo.formats.obo.syntax import (
     PROPOSED,
     TRANSLATED,
@@ -19,7 +19,7 @@ from raytaxo.text.decoding import decode
 
 def read(data: bytes, format: str) -> list[Taxonomy]:
     text = decode(data)
-    return [original.remember(read_stanzas(split_stanzas(text)), format, text)]
+    return [remember_file(read_stanzas(split_stanzas(text)), format, data, text)]
 
 
 def read_stanzas(stanzas: list[Stanza]) -> Taxonomy:

@@ -4,6 +4,7 @@ import re
 from itertools import count
 
 from raytaxo.formats import original
+from raytaxo.formats.encodings import like_original
 from raytaxo.formats.identifiers import lacks_id
 from raytaxo.formats.nesting import defined_under
 from raytaxo.formats.obo import syntax
@@ -29,7 +30,8 @@ _DEFINING = ("intersection_of", "union_of")
 def write(tree: Taxonomy, format: str) -> bytes:
     source = original.recall(tree, [format])
     text = source.content if source else "format-version: 1.4\nontology: taxonomy\n"
-    return OboEditor(text, tree, fresh=not source).apply().encode()
+    text = OboEditor(text, tree, fresh=not source).apply()
+    return like_original(tree, text) if source else text.encode()
 
 
 class OboEditor:

@@ -1,5 +1,7 @@
 """Changes to a graph, on record, and with nothing left dangling."""
 
+from collections.abc import Iterable
+
 from rdflib import BNode, Graph
 from rdflib.namespace import OWL, RDF, SKOS
 from rdflib.term import Node
@@ -65,9 +67,9 @@ class Edits:
                     for part in list(self.graph.triples((holder, None, None))):
                         self.remove(*part)
 
-    def added_graph(self) -> Graph:
+    def graph_of(self, triples: Iterable[Triple]) -> Graph:
         graph = Graph(namespace_manager=self.graph.namespace_manager)
-        for triple in self.added:
+        for triple in triples:
             graph.add(triple)
         return graph
 

@@ -17,7 +17,7 @@ from rdflib.plugins.serializers.turtle import TurtleSerializer
 from rdflib.term import Node
 
 from raytaxo.errors import InputError, LimitError
-from raytaxo.formats.text import load_json
+from raytaxo.formats.text import line_ending, load_json
 
 # For IRIs that a file leaves relative. rdflib would use the current folder.
 RELATIVE = "https://example.org/raytaxo/file"
@@ -108,11 +108,11 @@ def append(text: str, additions: Graph, syntax: str) -> str | None:
         return None  # the old statements would be relative to the file, and the new ones not
     end = re.search(r"</(\w+:)?RDF>(\s|<!--(?:(?!-->).)*-->)*$", text, re.S)
     parts = re.search(r"<rdf:RDF([^>]*)>\n(.*)</rdf:RDF>", new, re.S)
-    if not end or not parts or re.match(r"""\s*<\?xml[^>]*encoding=["'](?!(?i:utf-8))""", text):
+    if not end or not parts:
         return None
     scope = " ".join(parts[1].split()) + ' xml:lang=""' * ("xml:lang" in text)
     nodes = parts[2].replace("<rdf:Description ", f"<rdf:Description {scope} ")
-    return text[: end.start()] + nodes + text[end.start() :]
+    return text[: end.start()] + nodes.replace("\n", line_ending(text)) + text[end.start() :]
 
 
 def _append_nodes(text: str, nodes: list[Any]) -> str:
