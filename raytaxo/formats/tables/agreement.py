@@ -139,7 +139,8 @@ class _Checker:
             n: above for n, said in self.table.said.items() if (above := codes.parent(said.id))
         }
         wrong = [n for n, up in nested.items() if up not in self.parents[self.table.said[n].id]]
-        if codes.nest() and len(wrong) <= (1 - MOST) * len(nested):
+        self.table.manner.nested_ids = codes.nest() and len(wrong) <= (1 - MOST) * len(nested)
+        if self.table.manner.nested_ids and codes.jointed:
             for number in wrong:
                 claim = f"its id under {self.labels[nested[number]]!r}"
                 self.table.notes.append(self.complaint(number, "parent", claim))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import chain, count
 from string import ascii_uppercase
 
@@ -34,7 +35,6 @@ class Codes:
         self._by_digit = not self.jointed or self._goes_on_by_digits()
         self._parents = {code: self._above(stem) for stem, code in self._codes.items()}
         self._youngest = {parent: code for code, parent in self._parents.items()}
-        self._starts: set[str] | None = None
 
     def parent(self, code: str) -> str | None:
         return self._parents.get(code)
@@ -52,8 +52,6 @@ class Codes:
 
     def mint(self, parent: str | None) -> str:
         """A new code under `parent`, counting on from its youngest child's."""
-        if self._starts is None:
-            self._starts = {stem[:n] for stem in self._codes for n in range(1, len(stem) + 1)}
         for stem in self._candidates(parent):
             free = stem not in (self._starts if self._by_digit else self._codes)
             unpadded = self._stem(stem.ljust(self.width, "0")) == stem
@@ -66,17 +64,22 @@ class Codes:
         self._starts.add(stem)
         return code
 
+    @cached_property
+    def _starts(self) -> set[str]:
+        return {stem[:n] for stem in self._codes for n in range(1, len(stem[:_LONGEST]) + 1)}
+
+    @cached_property
+    def _steps(self) -> dict[int, str]:
+        """What a child adds to a stem of each length."""
+        stems = ((self._stem(a), self._stem(b)) for a, b in self._youngest.items() if a)
+        return {len(above): below[len(above) :] for above, below in stems}
+
     def _candidates(self, parent: str | None) -> Iterator[str]:
         start = self._stem(parent) if parent else ""
         if parent in self._youngest:
             step = self._stem(self._youngest[parent])[len(start) :]
         else:  # the step that a code as long as the parent takes, or else the last code
-            steps = {
-                len(self._stem(above)): self._stem(code)[len(self._stem(above)) :]
-                for above, code in self._youngest.items()
-                if above
-            }
-            step = steps.get(len(start)) or [".1", *steps.values()][-1]
+            step = self._steps.get(len(start)) or [".1", *self._steps.values()][-1]
             step = re.sub("[0-9]", "0", step)
         joint, digits = re.findall("(.*?)([0-9]*)$", step, re.S)[0]
         if not digits:
@@ -113,8 +116,9 @@ class Codes:
         stems = self._codes
         pairs = [s for s in stems if re.search(r"\.[1-9][0-9]$", s) and s[:-1] in stems]
         counted = [s for s in pairs if f"{s[:-2]}9" in stems and f"{s[:-2]}10" in stems]
-        return len(pairs) > 1 and 2 * len(counted) < len(pairs)
+        return 2 * len(counted) < len(pairs)
 
 
 def _serial_numbers(codes: Iterable[str]) -> list[int]:
-    return [int(match[0]) for code in codes if (match := re.search(r"[0-9]{1,18}$", code))]
+    runs = (max(re.findall("[0-9]{1,18}", code), key=len, default="") for code in codes)
+    return [int(digits) for digits in runs if digits]

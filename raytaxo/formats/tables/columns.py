@@ -1,7 +1,7 @@
 """What a column's values are like, and how they relate to another's."""
 
 import re
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Collection, Container, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -118,13 +118,12 @@ def split_names(cell: str, known: Container[str], always: Iterable[str] = ()) ->
     return cuts[0] if cuts else [cell]
 
 
-def path_joint(cells: Iterable[str]) -> str | None:
-    """What stands between the labels in a column of paths."""
-    text = "\n".join(cells)
-    if " > " in text:
-        return " > "
-    sign = next((sign for sign in SIGNS if sign in text), None)
-    return f" {sign} " if sign and 2 * text.count(f" {sign} ") > text.count(sign) else sign
+def path_joint(cells: Collection[str]) -> str | None:
+    """What stands between the labels in a column of paths: the first sign that is common."""
+    joints = [joint for sign in SIGNS for joint in (f" {sign} ", sign)]
+    uses = {joint: sum(joint in cell for cell in islice(cells, 5000)) for joint in (" > ", *joints)}
+    most = max(uses.values())
+    return next((joint for joint, n in uses.items() if n and 2 * n >= most), None)
 
 
 def joint_of(cell: str, names: list[str]) -> str:

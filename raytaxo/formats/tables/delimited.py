@@ -39,7 +39,10 @@ def patched_text(grid: Grid, edits: Edits) -> str:
         raw += [""] * ((widest if widened else 1 + max(cells, default=0)) - len(raw))
         for n, cell in cells.items():
             like = raw[n] or "".join(model[n : n + 1])
-            quote = quote_all and like.lstrip()[:1] in ('"', "") and bool(cell)
+            needless = (
+                like.lstrip()[:1] == '"' and _quoted(like.strip()[1:-1], delimiter)[:1] != '"'
+            )
+            quote = bool(cell) and (needless if like else quote_all)
             raw[n] = " " * (like[:1] == " ") + _quoted(cell, delimiter, quote)
         out.append(delimiter.join(raw) + (_ending(texts[source - 1]) if source else ending))
     out += texts[span[-1] :]

@@ -86,9 +86,11 @@ def _recalled(tree: Taxonomy) -> Source | None:
     match tree.metadata.get(original.KEY) or tree.metadata.get(original.SHOWN_KEY):
         case {"format": str(format), "content": str(content), **rest} if format in FORMATS:
             options = ("encoding", "sheet", "columns")
-            return Source(
-                format, content, **{k: rest[k] for k in options if isinstance(rest.get(k), str)}
-            )
+            chosen = {key: rest[key] for key in options if isinstance(rest.get(key), str)}
+            source = Source(format, content, **chosen)
+            if format == "xlsx" and not source.sheet:  # stored by 0.1, which read the first sheet
+                source.book.visible.sort(key=list(source.book.paths).index)
+            return source
     return None
 
 

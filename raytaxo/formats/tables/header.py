@@ -49,7 +49,7 @@ def is_plainly_header(row: Cells) -> bool:
 
 def _stands_out(columns: list[Column]) -> bool:
     """Whether the headings break a rule that the rows below them keep."""
-    if len(columns) < 2 or any(c.coded and _looks_coded(c.heading) for c in columns):
+    if len(columns) < 2 or any(map(_heading_is_a_code, columns)):
         return False
     if any(c.heading in other.values for c in columns for other in columns):
         return False
@@ -61,24 +61,31 @@ def _stands_out(columns: list[Column]) -> bool:
     )
 
 
-def _looks_coded(cell: str) -> bool:
-    return bool(is_number(cell) or is_code(cell)) and not hint_of(cell)
+def _heading_is_a_code(column: Column) -> bool:
+    cell = column.heading
+    if not column.coded or column.hint or not (is_number(cell) or is_code(cell)):
+        return False
+    return (
+        not cell.isalpha() or column.share(lambda code: code.isalpha() or code.startswith(cell)) > 0
+    )
 
 
 def _may_be_header(columns: list[Column]) -> bool:
     headings = [column.heading for column in columns]
     if any(is_number(heading) or " > " in heading for heading in headings):
         return False
+    if len(columns) == 1 and columns[0].share(lambda cell: " > " in cell) > 0.5:
+        return not columns[0].share(lambda cell: cell.startswith(headings[0]))
     if len(columns) == 1:
         lowly = is_everyday_word(headings[0]) and headings[0].islower() and headings[0][-1] != "s"
         return columns[0].role == "path" or (columns[0].role.startswith("label") and not lowly)
     if any(heading in column.values for heading in headings for column in columns):
         return False
-    if any(column.coded and _looks_coded(column.heading) for column in columns):
+    if any(map(_heading_is_a_code, columns)):
         return False
     hinted = [c for c in columns if c.role or (c.hint and c.heading[0].isupper())]
     if not hinted:
-        return len(columns) > 2 and not any(map(_is_prose, headings))
+        return len(columns) > 2 and columns[0].height > 0 and not any(map(_is_prose, headings))
     if any(re.match("(an?|the) ", heading, re.I) for heading in headings):
         return False
     # "product, anything sold" goes on as "chair, a seat"; "Product, About" is unlike that.

@@ -6,8 +6,8 @@ from functools import lru_cache
 _THING = "(?:term|concept|category|class|node|topic|child|item|entity|product|keyword|tag)"
 _KEY = "(?:id|code|key|uri|iri|identifier|notation|number|no)"
 _NAME = "(?:name|label|title)"
-_PARENT = "(?:parents?|broader|hypernyms?|super(?:class|type)(?:es|s)?|sub(?:class|type)of|isa)"
-_CHILDREN = "(?:children|narrower|hyponyms|subclasses|subtypes|subcategories|subtopics)"
+_PARENT = "(?:parents?|broader|hypernyms?|super(?:class|type)(?:es|s)?|sub(?:class|type)of|isa|bt)"
+_CHILDREN = "(?:children|narrower|hyponyms|subclasses|subtypes|subcategories|subtopics|nt)"
 _LEVEL = (
     rf"(?:{_THING}?(?:tier|level|lvl|l|cat|category)\d+{_THING}?|(?:sub)+category\d*"
     "|[一二三四五六七八九]级(?:分类|类目|类别)?)"
@@ -42,7 +42,7 @@ _ROLES = {
 _HINTS = {
     "count": "count|frequency|freq|volume|uses|occurrences|n|次数|频次|频率",
     "other": "price|cost|stock|qty|quantity|sort|position|year|date|updated|created|status|owner"
-    "|notes?|remarks?|comments?|related|see|replaced|replaces|url|link|weight|score|active"
+    "|notes?|remarks?|comments?|related|rt|see|replaced|replaces|url|link|weight|score|active"
     "|备注|价格|数量|排序",
     "parent": "parents?|broader|super",
     "children": "child|children|narrower",

@@ -81,17 +81,10 @@ def given_layout(spec: str, grid: Grid, notes: list[str]) -> Layout:
     if row is not None and not (re.fullmatch("[0-9]{1,9}", row) and int(row) in {0, *grid.rows}):
         raise InputError(f"--columns: header={row} is neither 0 nor the number of a filled row.")
     items = [item for item in items if item[0].casefold() != "header"]
-    if row is None:
-        named = {item[-1].casefold() for item in items if len(item) == 2}
-        named = {name for name in named if not re.fullmatch("[a-z]{1,2}(:[a-z]{1,2})?", name)}
-        headed = (
-            n for n, cells in grid.rows.items() if named <= {*map(str.casefold, cells.values())}
-        )
-        header = (next(headed, 0) if named else 0) or find_header(grid.rows, notes)
-    else:
-        header = int(row)
-    layout = Layout(header, dict(grid.rows.get(header, {})))
     width = max((max(cells) for cells in grid.rows.values()), default=0) + 1
+    names = [item[1] for item in items if item[1:]]
+    header = _header(grid, names, width, notes) if row is None else int(row)
+    layout = Layout(header, dict(grid.rows.get(header, {})))
     for place, item in enumerate(items):
         if item[0]:
             role = _role(item[0])
@@ -106,6 +99,19 @@ def given_layout(spec: str, grid: Grid, notes: list[str]) -> Layout:
     return layout
 
 
+def _header(grid: Grid, names: list[str], width: int, notes: list[str]) -> int:
+    """The row that has the headings among `names`, or else the one that looks like a header."""
+    headings = {name.casefold() for name in names if not _lettered(name, width)}
+    for number, cells in grid.rows.items() if headings else ():
+        if headings <= {*map(str.casefold, cells.values())}:
+            return number
+    if not (header := find_header(grid.rows, notes)) and grid.rows:
+        notes.append(
+            f"Row {min(grid.rows)} was read as data; if not, give header={min(grid.rows)}."
+        )
+    return header
+
+
 def _role(word: str) -> str:
     role = word.casefold() if word.casefold() in (*ROLES, "levels") else role_of(word)
     if not role:
@@ -113,12 +119,17 @@ def _role(word: str) -> str:
     return _OWN_NAMES.get(role, role)
 
 
+def _lettered(name: str, width: int) -> list[int]:
+    """The columns of "B" or "B:D", if the table is that wide."""
+    span = re.fullmatch("([A-Za-z]{1,3})(?::([A-Za-z]{1,3}))?", name)
+    first, last = (column_of(span[1]), column_of(span[2] or span[1])) if span else (width, width)
+    step = 1 if first <= last else -1
+    return list(range(first, last + step, step)) if max(first, last) < width else []
+
+
 def _columns(name: str, headings: Cells, width: int) -> list[int]:
-    if span := re.fullmatch("([A-Za-z]{1,3})(?::([A-Za-z]{1,3}))?", name):
-        first, last = column_of(span[1]), column_of(span[2] or span[1])
-        if max(first, last) < width:
-            step = 1 if first <= last else -1
-            return list(range(first, last + step, step))
+    if columns := _lettered(name, width):
+        return columns
     for column, heading in headings.items():
         if heading.casefold() == name.casefold():
             return [column]

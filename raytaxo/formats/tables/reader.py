@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from raytaxo.errors import InputError
-from raytaxo.formats.nesting import Nesting, Place, check_depth
+from raytaxo.formats.nesting import Nesting, Place, check_depth, unused
 from raytaxo.formats.paths import separator_of, split_path
 from raytaxo.formats.tables.codes import Codes, split_codes
 from raytaxo.formats.tables.columns import (
@@ -17,7 +17,7 @@ from raytaxo.formats.tables.columns import (
     path_joint,
     split_names,
 )
-from raytaxo.formats.tables.grid import Cells, Grid, Rows, letter
+from raytaxo.formats.tables.grid import Cells, Grid, Rows
 from raytaxo.formats.tables.layout import Layout
 from raytaxo.formats.text import parse_confidence
 from raytaxo.taxonomy import Concept, Edge, Taxonomy, Wording, cycles_allowed
@@ -47,6 +47,7 @@ class Manner:
     ends_above: set[str] = field(default_factory=set)  # roles whose paths leave out the row's term
     leaning: bool = False  # empty levels on the left repeat the row above
     top_depth: int = 1
+    nested_ids: bool = False  # beside parents
     in_outline: bool = False  # depths and the order of rows give the links too
 
 
@@ -80,11 +81,11 @@ class Table:
         """Names for the columns that have no role. A hidden one stays in its file."""
         columns = {*self.layout.headings, *(column for row in self.body.values() for column in row)}
         ignored = {*self.layout.roles.get("ignore", [])}
-        names: dict[int, str] = {}
-        for column in sorted(columns - (self.layout.used - ignored) - self.grid.hidden):
-            name = self.layout.headings.get(column, f"column {column + 1}")
-            names[column] = f"{name} {letter(column)}" if name in names.values() else name
-        return names
+        taken: set[str] = set()
+        return {
+            column: unused(self.layout.headings.get(column, f"column {column + 1}"), taken)
+            for column in sorted(columns - (self.layout.used - ignored) - self.grid.hidden)
+        }
 
 
 def read_rows(table: Table) -> None:
@@ -219,7 +220,7 @@ class _References:
                 manner.top_mark = lone
                 self.table.notes.append(f"The parent {lone!r} has no row, and marks the top.")
         # A name that stands alone in one cell may be one of several in another.
-        alone = {cell for cell in self.cells if cell and not re.search("[|;\n；,，、]", cell)}
+        alone = {cell for cell in self.cells if cell and not re.search(r"[|;\n；,，、[]", cell)}
         self.spellings = self.known | alone - {f"{name}.0" for name in self.known}
 
     def _named(self, number: int, role: str) -> list[str]:

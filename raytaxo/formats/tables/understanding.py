@@ -157,7 +157,8 @@ def lay_out(source: Source, grid: Grid, trusting: bool = False) -> Table:
     elif not layout.roles.keys() & {*NAMING}:
         raise InputError("--columns must say where the terms are: name, id, path, level or code.")
     layout.add_described(grid.hidden)
-    check_computed(grid, layout, layout.used - {*layout.roles.get("ignore", [])})
+    needed = [layout.roles.get(role or "", []) for role in ("id", "label", layout.source)]
+    check_computed(grid, layout, {column for columns in needed for column in columns})
     links = [n for role in ("parent", "code") for n in layout.roles.get(role, [])]
     parents = {row.get(column) for column in links for row in body.values()} if totals else set()
     for number, row in totals.items():

@@ -152,7 +152,8 @@ class _Editor:
             for number in table.said
             if number in said
         ]
-        lines += [(Line(0, self.new.cells(each)), each) for each in added]
+        for each in added:
+            lines.append((Line(0, {n: c for n, c in self.new.cells(each).items() if c}), each))
         if self.ordered and any(vars(self.changes).values()):
             lines = self._in_outline(lines)
         plan = [line for line, _ in lines]
@@ -213,38 +214,37 @@ class _Editor:
 
     def _give_ids(self) -> None:
         table, layout = self.table, self.layout
-        if "id" in layout:
-            # Among paths, only concepts with a row have an id of the table's own.
-            listed = Taxonomy(table.tree.concepts[said.id] for said in table.said.values())
-            self.new.ids = mint_ids(listed, self.changes.added)
-        if "level_id" in layout or self.source == "code":
-            for number, said in table.said.items():
-                codes = split_codes(layout.cell(table.body[number], "code"))
-                self.old.codes.setdefault(said.id, []).extend(codes)
-            self._give_codes()
+        # Among paths, only the concepts that have a row have an id of the table's own.
+        listed = Taxonomy(table.tree.concepts[said.id] for said in table.said.values())
+        if "id" in layout or "level_id" in layout:
+            self.new.ids = mint_ids(listed if "id" in layout else table.tree, self.changes.added)
+        if self.source == "code":
+            self._recode()
+        elif self.new.ids and (table.manner.nested_ids or "level_id" in layout):
+            self._nest_new_ids()
 
-    def _give_codes(self) -> None:
-        """Codes that say where a concept is must follow it. Ids beside its levels need not."""
-        moving = self.source == "code"
-        old = self.old.codes if moving else {id: [id] for id in self.table.tree.concepts}
-        nesting, new = Codes(code for codes in old.values() for code in codes), self.new.codes
-        if not moving and not nesting.nest():
-            self.new.ids = mint_ids(self.table.tree, self.changes.added)
-            return
+    def _nest_new_ids(self) -> None:
+        codes, ids = Codes(self.table.tree.concepts), self.new.ids
+        for id in self.tree.top_down() if codes.nest() else ():
+            if id in ids:
+                parent = next((ids.get(each, each) for each in self.new.parents[id]), None)
+                ids[id] = codes.mint(parent) or ids[id]
+
+    def _recode(self) -> None:
+        """A code says where its concept is, so a moved one gets a new code, as do those below."""
+        old, new = self.old.codes, self.new.codes
+        for number, said in self.table.said.items():
+            cell = self.layout.cell(self.table.body[number], "code")
+            old.setdefault(said.id, []).extend(split_codes(cell))
+        nesting = Codes(code for codes in old.values() for code in codes)
         for id in self.tree.top_down():
             places = [new[parent] for parent in self.new.parents[id]] or [[None]]
-            new[id] = [
-                code
-                for code in old.get(id, [])
-                if not moving or any(nesting.parent(code) in place for place in places)
-            ]
+            new[id] = [c for c in old.get(id, []) if any(nesting.parent(c) in p for p in places)]
             for place in places:
-                if not new[id] or (moving and not any(nesting.parent(c) in place for c in new[id])):
+                if not any(nesting.parent(code) in place for code in new[id]):
                     if not (code := nesting.mint(place[0])):
                         raise InputError(f"No code is free for {self.tree.concepts[id].label!r}.")
                     new[id].append(code)
-        if not moving:
-            self.new.ids = {id: codes[0] for id, codes in new.items()}
 
     def _revise_rows(self) -> tuple[dict[int, Said], list[Said]]:
         """What the rows that stay will say, and what new rows must."""

@@ -34,7 +34,8 @@ def unnamed_levels(found: Findings) -> None:
         _take(found, levels)
     elif len(levels) > 2 or all(column in levels or column.variety == 1 for column in names):
         _take(found, levels)
-        found.notes.append(f"Only the values suggest that {levels[0]} holds the top level.")
+        span = f"from {levels[0]} down to {levels[-1]}"
+        found.notes.append(f"Only the values suggest that the levels run {span}: see --columns.")
 
 
 def _take(found: Findings, levels: list[Column]) -> None:

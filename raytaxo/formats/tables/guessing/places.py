@@ -7,13 +7,17 @@ from raytaxo.formats.paths import separator_of, split_path
 from raytaxo.formats.tables.codes import Codes, split_codes
 from raytaxo.formats.tables.columns import MOST, Column, is_code, is_depth, path_joint
 from raytaxo.formats.tables.guessing.findings import Findings
+from raytaxo.formats.tables.headings import is_rank
 
 
 def paths(found: Findings) -> None:
     parented = found.linked or any(column.role == "parent" for column in found.columns)
+    ranks = [column for column in found.columns if is_rank(column.heading)]
     for column in sorted(found.free(), key=lambda column: column.role != "path"):
-        # Beside parents, a path among the terms is what that term is called.
-        if column.hint == "other" or (parented and column.hint in ("label", "id")):
+        # Beside parents or in a level, a path among the terms is what that term is called.
+        if column.hint in ("other", "level") or (parented and column.hint in ("label", "id")):
+            continue
+        if len(ranks) > 1 and column.role != "path":
             continue
         joint = path_joint(column.values) or " > "
         separator = separator_of(joint)

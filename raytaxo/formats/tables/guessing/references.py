@@ -72,6 +72,8 @@ def rowless_parents(found: Findings) -> None:
     pair = names or [column for column in free if column.cells]
     if parents:
         found.take("parent", parents[0])
+    elif childless := [column for column in free if column.role == "children"]:
+        found.take("children", childless[0])
     elif not found.header:
         if len(found.columns) == 2 and found.columns[0].coded == found.columns[1].coded:
             _edges_with_no_header(found, *found.columns)

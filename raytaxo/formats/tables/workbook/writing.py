@@ -166,8 +166,11 @@ class _Patch:
                 rows[place] = Row(model.prefix, "", "")
                 for column, cell in styles.items() if place > moves.span.start else ():
                     formula = formulas.get(column)
-                    if formula and (column in self.edits.derived or column not in self.edits.meant):
-                        cell = cell.computing(filled(formula, place - moves.row(self.last)))
+                    copy = formula and filled(formula, place - moves.row(self.last))
+                    if copy and column in self.edits.derived:
+                        cell = cell.holding("", False, copy)
+                    elif copy and column not in self.edits.meant:
+                        cell = cell.computing(copy)
                     if cell.content or attribute(cell.attributes, "s"):
                         rows[place].put(column, cell)
             for column, text in cells.items():
