@@ -167,7 +167,7 @@ def scale(args: argparse.Namespace) -> None:
     others = sorted({entity for entity, _ in typed_gold(args.data)} - {*scored, *concepts})
     entities = scored + Random(0).sample(others, args.size - len(scored))
     wall, cpu = time.perf_counter(), time.process_time()
-    taxonomy = raytaxo.classify(entities, concepts, language="zh", model=args.model)
+    taxonomy = raytaxo.classify(entities, concepts, language="zh", hierarchy=True, model=args.model)
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     print(

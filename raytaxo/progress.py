@@ -22,6 +22,13 @@ def say(message: str) -> None:
     _console().print(message)
 
 
+def part_of(progress: Progress | None, start: int, end: int) -> Progress:
+    """For one stage of a job, which takes it from `start` to `end` percent."""
+    if progress is None:
+        return lambda *_: None
+    return lambda done, total: progress(start + (end - start) * done // total, 100)
+
+
 class ProgressBar:
     """A `Progress` for the length of a `with` block, which shows nothing until it is called.
 

@@ -1,35 +1,34 @@
 #!/usr/bin/env bash
-# Trains the shipped policies, in under two hours on two cores with bfloat16.
-# Usage, from the top of the checkout: scripts/train_shipped.sh DATA WORK
+# Trains the shipped policies, in about two hours of one core with bfloat16.
+# Usage, from the top of the checkout: scripts/train_shipped.sh DATA WORK [STAGE]...
 # raytaxo/policy/shipped/README.md says what DATA must hold.
 set -euf
 data=$(realpath "$1") work=$(realpath "$2") shipped=$PWD/raytaxo/policy/shipped
-train() { python -m raytaxo.train registered=false "$@"; }
+shift 2
+sets=$work/data
+train() { python -m raytaxo.train shipped registered=false actors.count="${ACTORS:-1}" "$@"; }
+english=("data.leave_out=[$data/bansal/dev.ptb,$data/bansal/test.ptb]" "data.held_out=$sets/held_out")
+multilingual=(policy.language=multi "data.lemmas=$data/chinese/open_wordnet.tab" data.file_share=0.9
+    "data.held_out=[$sets/unseen_other,$sets/held_out/usgs_thesaurus.en.json]")
 
-bansal=$data/bansal/train.ptb common=$PWD/data/common_knowledge.txt
-physics=$data/taxonomies/physh_skos_compat.ttl topics=$data/taxonomies/iab_content_3.1.tsv
-clean=("data.dev=$data/bansal/dev.ptb" "data.leave_out=$data/bansal/test.ptb")
+prepare() {
+    python scripts/prepare_training_data.py "$data/real/train" "$sets"
+    # The policies of 0.1.0, which WordNet taught, are the starting point.
+    git archive 4d4f525:raytaxo/policy/shipped --prefix=released/ en zh | tar -xC "$work"
+}
 
-train shipped "${clean[@]}" "data.train=[$bansal,$physics,$topics]" data.hints.lexicon=0 \
-    "output=$work/warm"
+warm() {
+    train name=shipped-warm "start_from=$work/released/en" "${english[@]}" \
+        "data.train=[$sets/train,$sets/knowledge]" "data.lexicon=[$sets/train,$sets/knowledge]" \
+        "output=$work/warm"
+}
 
-# The lexicon, and everyday arrangements. The blend is better than either of its parts.
-train "start_from=$work/warm" "${clean[@]}" "data.train=[$common,$physics,$topics]" seed=1 \
-    data.file_share=0.17 data.max_terms=80 data.hints.lexicon=0.17 data.hints.corpus=0.12 \
-    objective.root_weight=0.4 warm_start.steps=800 warm_start.trees=16 \
-    warm_start.encoder_rate=6e-4 warm_start.head_rate=8e-4 reinforce.steps=0 "output=$work/everyday"
-python scripts/blend_policies.py "$work/warm" "$work/everyday" 0.75 "$work/blend"
+warm_multi() {
+    train name=shipped-warm-multi "start_from=$work/released/zh" "${multilingual[@]}" \
+        "data.train=[$sets/train_other,$sets/knowledge_other,$sets/train]" \
+        "data.lexicon=[$sets/train_other,$sets/knowledge_other,$sets/knowledge]" \
+        data.hints.definitions=0.03 warm_start.steps=1200 warm_start.evaluate_every=600 \
+        "output=$work/warm_multi"
+}
 
-train "start_from=$work/blend" "${clean[@]}" "data.train=$common" seed=3 data.file_share=0.15 \
-    data.max_terms=40 data.hints.definitions=0.1 data.hints.corpus=0.05 warm_start.steps=0 \
-    objective.end_to_end=true reinforce.encoder_rate=5e-5 reinforce.head_rate=1e-4 \
-    "output=$shipped/en"
-
-lemmas=$data/chinese/open_wordnet.tab
-python scripts/split_chinese_wordnet.py "$lemmas" "$work/chinese"
-chinese=("data.lemmas=$lemmas" "data.dev=$work/chinese/dev.ptb" "data.leave_out=$work/chinese/test.ptb"
-    data.hints.lexicon=0)
-train shipped-zh "${chinese[@]}" "output=$work/zh"
-train "start_from=$work/zh" "${chinese[@]}" seed=1 data.max_terms=40 warm_start.steps=100 \
-    warm_start.encoder_rate=3e-4 warm_start.head_rate=4e-4 reinforce.steps=20 \
-    reinforce.head_rate=2e-3 "output=$shipped/zh"
+for stage in ${@:-prepare warm warm_multi}; do "$stage"; done

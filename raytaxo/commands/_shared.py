@@ -2,26 +2,33 @@
 
 import argparse
 import sys
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from raytaxo.commands.mine import add_corpus_arguments
 from raytaxo.errors import InputError
 from raytaxo.policy.loading import load
+from raytaxo.progress import say
 
 if TYPE_CHECKING:
     from raytaxo.policy.policy import Policy
     from raytaxo.taxonomy import Taxonomy
 
 TERMS_HELP = "a text, CSV, TSV, xlsx or JSON file of terms, or - for standard input"
+LANGUAGE_HELP = "a code such as en, zh, de, fr or es (default: the terms' own)"
 
 
 def add_policy_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--definitions", metavar="FILE", help="terms with their definitions")
     parser.add_argument(
         "--model", metavar="URI", help="a policy's folder or MLflow URI (default: the shipped one)"
     )
-    parser.add_argument("--language", help="en (the default) or zh; a --model brings its own")
+    parser.add_argument("--language", help=LANGUAGE_HELP)
     parser.add_argument("--int8", action="store_true", help="8-bit arithmetic, for large inputs")
+    parser.add_argument("--no-lexicon", action="store_true", help="recall no known links")
+
+
+def add_evidence_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--definitions", metavar="FILE", help="terms with their definitions")
     add_corpus_arguments(parser)
 
 
@@ -34,10 +41,20 @@ def add_output_argument(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def load_policy(args: argparse.Namespace) -> Policy:
-    policy = load(args.model, args.language or "en", int8=args.int8)
-    if args.language not in (None, language := policy.settings.language):
-        raise InputError(f"The policy {args.model} is for {language}, not {args.language}.")
+def load_policy(args: argparse.Namespace, terms: Sequence[str]) -> Policy:
+    """For the terms' language, which is chosen first so that only one policy is opened."""
+    from raytaxo.text.languages import MEASURED, choose_language
+
+    language = args.language if args.model else choose_language(terms, args.language)
+    policy = load(args.model, language, not args.no_lexicon, int8=args.int8)
+    if language and not policy.settings.speaks(language):
+        raise InputError(
+            f"The policy {args.model} is for {policy.settings.language}, not {language}."
+        )
+    if not args.model and language not in MEASURED:
+        say(f"Reading the terms as {language!r}, a language in which the policy is unmeasured.")
+    elif not args.language and language not in (None, "en"):
+        say(f"Reading the terms as {language!r}. --language chooses another.")
     return policy
 
 

@@ -10,7 +10,8 @@ from raytaxo.progress import ProgressBar
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("terms", metavar="TERMS", nargs="?", help=_shared.TERMS_HELP)
-    parser.add_argument("--root", help="the term at the top (default: the policy chooses)")
+    parser.add_argument("--root", help="the term at the top; it is added if it is not listed")
+    parser.add_argument("--one-root", action="store_true", help="a single tree, never a forest")
     parser.add_argument(
         "--size",
         type=int,
@@ -18,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="without TERMS: how many terms to take from the corpus",
     )
     _shared.add_output_argument(parser)
+    _shared.add_evidence_arguments(parser)
     _shared.add_policy_arguments(parser)
 
 
@@ -34,12 +36,12 @@ def run(args: argparse.Namespace) -> None:
     terms, definitions = _shared.read_terms_and_definitions(args)
     if terms:
         BuildRequest.of(terms, args.root)  # refuses bad input before the slow start
-    policy = _shared.load_policy(args)
-    corpus, root = corpus_evidence(args, policy.settings.language), args.root
+    policy = _shared.load_policy(args, terms)
+    corpus, root = corpus_evidence(args, policy.language_of(terms)), args.root
     if not terms and corpus is not None:
         from raytaxo.mining.selection import DEFAULT_SIZE, select_terms
 
         terms, root = select_terms(corpus, DEFAULT_SIZE if args.size is None else args.size, root)
     with ProgressBar("Building") as progress:
-        tree = policy.build(terms, root, definitions, corpus, progress=progress)
+        tree = policy.build(terms, root, definitions, corpus, args.one_root, progress=progress)
     _shared.deliver(tree, args.output)

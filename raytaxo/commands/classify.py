@@ -1,10 +1,11 @@
-"""Find the concepts of each entity, and the hierarchy among the concepts."""
+"""Sort entities under the concepts that they belong to."""
 
 import argparse
 import sys
 from collections import Counter
 from dataclasses import replace
 
+from raytaxo.commands._shared import LANGUAGE_HELP
 from raytaxo.commands.mine import add_corpus_arguments, corpus_evidence
 from raytaxo.errors import InputError
 from raytaxo.progress import ProgressBar
@@ -15,6 +16,13 @@ _UNTYPED_SHOWN = 10
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("entities", metavar="ENTITIES", help="a list of terms; - for stdin")
     parser.add_argument("concepts", metavar="CONCEPTS", help="a list of terms; - for stdin")
+    parser.add_argument(
+        "--taxonomy", action="store_true", help="CONCEPTS is a taxonomy, whose links will help"
+    )
+    parser.add_argument("--hierarchy", action="store_true", help="link the concepts to each other")
+    parser.add_argument(
+        "--method", choices=["policy", "pairs"], help="default: pairs for Chinese, else policy"
+    )
     parser.add_argument("--seeds", metavar="FILE", help="known pairs: any taxonomy file")
     parser.add_argument(
         "--rules", metavar="FILE", help="suffix rules, in place of the shipped ones"
@@ -22,8 +30,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-adapt", action="store_true", help="do not fit the classifier to the corpus or seeds"
     )
-    parser.add_argument("--model", metavar="URI", help="a classifier's folder or MLflow URI")
-    parser.add_argument("--language", default="en", help="en (the default) or zh")
+    parser.add_argument(
+        "--model", metavar="URI", help="a policy's or classifier's folder or MLflow URI"
+    )
+    parser.add_argument("--language", help=LANGUAGE_HELP)
     parser.add_argument("-o", "--output", metavar="FILE", help="the format goes by the extension")
     add_corpus_arguments(parser)
 
@@ -31,9 +41,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     import networkx as nx
 
-    from raytaxo.entities.api import load_classifier
+    from raytaxo.entities.api import load_judge
     from raytaxo.entities.request import ClassifyRequest
-    from raytaxo.formats import check_writable, read_terms
+    from raytaxo.formats import check_writable, read_glossary, read_taxonomy
     from raytaxo.formats.terminal import draw
     from raytaxo.taxonomy import Taxonomy
 
@@ -41,15 +51,25 @@ def run(args: argparse.Namespace) -> None:
         raise InputError("Only one of the inputs can come from standard input.")
     if args.output:
         check_writable(args.output)
-    entities, concepts = read_terms(args.entities), read_terms(args.concepts)
-    request = ClassifyRequest.of(entities, concepts, None, args.seeds, args.language, args.rules)
-    classifier = load_classifier(args.model, args.language)
-    request = replace(request, corpus=corpus_evidence(args, args.language))
+    entities = read_glossary(args.entities)
+    glossary = {} if args.taxonomy else read_glossary(args.concepts)
+    request = ClassifyRequest.of(
+        entities,
+        read_taxonomy(args.concepts) if args.taxonomy else glossary,
+        None,
+        args.seeds,
+        args.language,
+        args.rules,
+        definitions=entities | glossary,
+        hierarchy=args.hierarchy,
+    )
+    model = load_judge(args.model, request.language, args.method)
+    request = replace(request, corpus=corpus_evidence(args, request.language))
 
     from raytaxo.entities import pipeline
 
     with ProgressBar("Reading") as bar:
-        taxonomy = pipeline.run(classifier, request, adapt=not args.no_adapt, progress=bar.phase)
+        taxonomy = pipeline.run(model, request, adapt=not args.no_adapt, progress=bar.phase)
     if args.output:
         taxonomy.write(args.output)
     else:

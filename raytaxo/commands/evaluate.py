@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--rank", type=int, default=50, help="of svd and spmi (default: 50)")
     parser.add_argument("--json", action="store_true", help="print JSON, not a table")
+    _shared.add_evidence_arguments(parser)
     _shared.add_policy_arguments(parser)
 
 
@@ -58,12 +59,14 @@ def _score_trees(args: argparse.Namespace) -> dict[str, dict[str, float]]:
 
     taxonomies = read_taxonomies(args.gold)
     glossaries = read_glossaries(args.definitions) if args.definitions else []
-    policy = _shared.load_policy(args)
-    corpus = corpus_evidence(args, policy.settings.language)
+    labels = [concept.label for tree in taxonomies for concept in tree.concepts.values()]
+    policy = _shared.load_policy(args, labels)
+    language = policy.language_of(labels)
+    corpus = corpus_evidence(args, language)
     golds = [GoldTree(each, args.root_given, glossaries, corpus) for each in taxonomies]
     for gold in golds:
         policy.check(gold.request())
     return {
         "policy": evaluate(policy, golds),
-        "no-model rule, root given": evaluate_suffix_rule(golds, policy.settings.language),
+        "no-model rule, root given": evaluate_suffix_rule(golds, language),
     }

@@ -19,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--inner", action="store_true", help="new terms may become parents, of old concepts too"
     )
     _shared.add_output_argument(parser)
+    _shared.add_evidence_arguments(parser)
     _shared.add_policy_arguments(parser)
 
 
@@ -31,8 +32,9 @@ def run(args: argparse.Namespace) -> None:
     tree = read_taxonomy(args.taxonomy)
     terms, definitions = _shared.read_terms_and_definitions(args)
     BuildRequest.of(terms)  # refuses bad input before the slow start
-    policy = _shared.load_policy(args)
-    corpus = corpus_evidence(args, policy.settings.language)
+    everything = [*terms, *(concept.label for concept in tree.concepts.values())]
+    policy = _shared.load_policy(args, everything)
+    corpus = corpus_evidence(args, policy.language_of(everything))
     with ProgressBar("Placing") as progress:
         extended = policy.extend(tree, terms, definitions, corpus, args.inner, progress=progress)
     if args.output:
@@ -48,6 +50,7 @@ def _report(before: Taxonomy, after: Taxonomy) -> None:
     from rich.text import Text
 
     from raytaxo.formats.terminal import printable
+    from raytaxo.text.terms import fold
 
     def name(concept: str, confidence: float | None = None) -> Text:
         label = printable(after.concepts[concept].label)
@@ -63,7 +66,15 @@ def _report(before: Taxonomy, after: Taxonomy) -> None:
         table.add_row("?" if edge.child in review else "", name(edge.child), *choices)
     if placed:
         Console(width=None if sys.stdout.isatty() else 1000).print(table)
-    if review:
-        print(f"{len(review):,} marked ? are doubtful: review them.", file=sys.stderr)
-    if present := after.metadata["already_present"]:
-        print(f"Already in the taxonomy: {printable(', '.join(present))}", file=sys.stderr)
+    if doubtful := review - set(after.metadata["unplaced"]):
+        print(f"{len(doubtful):,} marked ? are doubtful: review them.", file=sys.stderr)
+    if unplaced := [after.concepts[key].label for key in after.metadata["unplaced"]]:
+        print(
+            f"Fits nowhere, so left at the top: {printable(', '.join(unplaced))}", file=sys.stderr
+        )
+    if present := after.metadata["present_as"]:
+        labels = {term: after.concepts[key].label for term, key in present.items()}
+        names = (
+            t if fold(t) == fold(label) else f"{t} (as {label})" for t, label in labels.items()
+        )
+        print(f"Already in the taxonomy: {printable(', '.join(names))}", file=sys.stderr)

@@ -1,9 +1,11 @@
 """What the stages say before they are merged. Terms are numbered, the concepts first."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
-type Stage = Literal["seeds", "patterns", "classifier", "rules", "resemblance"]
+from raytaxo.taxonomy import Alternative
+
+type Stage = Literal["seeds", "patterns", "policy", "classifier", "rules", "resemblance"]
 
 SURE = 0.9  # a claim below this is put to the classifier
 
@@ -15,6 +17,7 @@ class Claim:
     stage: Stage
     confidence: float
     evidence: list[dict[str, Any]]
+    alternatives: list[Alternative] = field(default_factory=list)
 
     @property
     def sure(self) -> bool:

@@ -11,7 +11,7 @@ from raytaxo.taxonomy import Edge
 
 REJECTED_BELOW = 0.05
 NEAR_BEST = 0.9  # among many concepts, some wrong ones pass the threshold by chance
-_PRECEDENCE = ["seeds", "rules", "patterns", "classifier", "resemblance"]
+_PRECEDENCE = ["seeds", "rules", "patterns", "policy", "classifier", "resemblance"]
 
 
 def upheld(
@@ -56,7 +56,8 @@ def merge(claims: Iterable[Claim], terms: Sequence[str], concepts: int) -> list[
             terms[parent],
             round(max(claim.confidence for claim in agreeing), 4),
             [reason for claim in agreeing for reason in claim.evidence],
-            metadata={"stage": agreeing[0].stage},
+            [other for claim in agreeing for other in claim.alternatives],
+            {"stage": agreeing[0].stage},
         )
         for (child, parent), agreeing in sorted(by_pair.items())
         if child >= concepts or direct.has_edge(child, parent)

@@ -13,8 +13,11 @@ from raytaxo.models import int8
 from raytaxo.models.batching import batches
 from raytaxo.models.pretrained import load_pretrained
 from raytaxo.models.settings import ModelSettings
+from raytaxo.models.vector_store import VectorStore
+from raytaxo.progress import Progress
 
 TERM_TOKENS = 24
+_TERMS_AT_ONCE = 512
 # Not cuDNN's, which plans anew for every shape.
 _ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
@@ -54,7 +57,8 @@ class Encoder(nn.Module):
         # Two positions for the special tokens, and two that RoBERTa's kind reserves.
         self.max_tokens: int = min(self.model.config.max_position_embeddings, 512) - 4
         self.batch_tokens = 16_384 if device.type == "cuda" else 2_048
-        self._remembered: dict[str, Tensor] = {}
+        # A folder's encoder, or one whose own weights are trained, can change.
+        self._store = VectorStore(settings.revision) if frozen and settings.revision else None
 
     def use_int8(self) -> None:
         """For inference only. Where int8 is not fast, nothing changes."""
@@ -111,14 +115,30 @@ class Encoder(nn.Module):
         return torch.cat(means)[torch.tensor([i for group in groups for i in group]).argsort()]
 
     @torch.no_grad()
-    def embed(self, terms: Sequence[str], *, remember: bool = False) -> Tensor:
+    def embed(self, terms: Sequence[str], progress: Progress | None = None) -> Tensor:
         """A unit vector for each term read alone, by the encoder as it was pretrained."""
-        vectors = self._remembered if remember and self._adapters else {}
-        if missing := [term for term in dict.fromkeys(terms) if term not in vectors]:
+        vectors = torch.empty(len(terms), self.width, device=self.device)
+        # Terms of like length go together, so that little is padding.
+        order = sorted(range(len(terms)), key=lambda i: len(terms[i]))
+        for start in range(0, len(terms), _TERMS_AT_ONCE):
+            some = order[start : start + _TERMS_AT_ONCE]
             with self._unadapted():
-                fresh = normalize(self.pooled(self.tokenize(missing, TERM_TOKENS)), dim=-1)
-            vectors.update(zip(missing, fresh, strict=True))
-        return torch.stack([vectors[term] for term in terms])
+                means = self.pooled(self.tokenize([terms[i] for i in some], TERM_TOKENS))
+            vectors[some] = normalize(means, dim=-1)
+            if progress:
+                progress(start + len(some), len(terms))
+        return vectors
+
+    def embed_once(self, terms: Sequence[str], progress: Progress | None = None) -> Tensor:
+        """For training, which meets each term many times. An answer never depends on the store."""
+        if self._store is None:
+            return self.embed(terms, progress)
+        vectors = self._store.get(terms)
+        if missing := [term for term in dict.fromkeys(terms) if term not in vectors]:
+            fresh = dict(zip(missing, self.embed(missing, progress).half().cpu(), strict=True))
+            self._store.put(fresh)
+            vectors |= fresh
+        return torch.stack([vectors[term] for term in terms]).to(self.device, torch.float32)
 
     @contextmanager
     def _unadapted(self) -> Iterator[None]:

@@ -4,13 +4,15 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from raytaxo.text.languages import Language
+from raytaxo.text.languages import MULTILINGUAL
 
 
 class ModelSettings(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    language: Language = Field("en", description="The language of the terms.")
+    language: str = Field(
+        "en", pattern="^([a-z]{2,3}|multi)$", description="The terms' language code, or multi."
+    )
     encoder: str = Field(
         "sentence-transformers/all-MiniLM-L6-v2",
         description="A BERT-like model: a hub name or a local folder.",
@@ -22,3 +24,6 @@ class ModelSettings(BaseModel):
     precision: Literal["auto", "float32", "bfloat16"] = Field(
         "auto", description="The encoder's arithmetic; auto takes bfloat16 where it is fast."
     )
+
+    def speaks(self, language: str) -> bool:
+        return self.language in (language, MULTILINGUAL)

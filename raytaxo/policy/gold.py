@@ -1,8 +1,9 @@
 """A gold taxonomy as a request and its right answer."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,7 +31,7 @@ class GoldTree:
         glossaries: Sequence[Glossary] = (),
         corpus: Evidence | None = None,
     ) -> None:
-        self._gold = _by_label(taxonomy)
+        self._gold = by_label(taxonomy, lambda concept: fold(concept.label))
         terms = self._gold.concepts.keys()
         self._request = BuildRequest.of(
             terms,
@@ -54,12 +55,16 @@ def read_glossaries(path: str) -> list[Glossary]:
     return [{fold(term): text for term, text in read_glossary(path).items()}]
 
 
-def _by_label(taxonomy: Taxonomy) -> Taxonomy:
+def by_label(taxonomy: Taxonomy, label: Callable[[Concept], str]) -> Taxonomy:
     """Concepts with one label merge. Of two edges that would then form a cycle, the first stays."""
-    term = {key: fold(concept.label) for key, concept in taxonomy.concepts.items()}
+    term = {key: label(concept) for key, concept in taxonomy.concepts.items()}
     graph = nx.DiGraph()
     graph.add_nodes_from(term.values())
     for edge in taxonomy.edges:
         if not nx.has_path(graph, term[edge.child], term[edge.parent]):
             graph.add_edge(term[edge.parent], term[edge.child])
-    return Taxonomy((Concept(t, t) for t in graph), (Edge(c, p) for p, c in graph.edges))
+    named = {
+        term[k]: replace(c, id=term[k], label=term[k], translations={})
+        for k, c in taxonomy.concepts.items()
+    }
+    return Taxonomy(named.values(), (Edge(c, p) for p, c in graph.edges))

@@ -1,9 +1,10 @@
 """Finds the policy that a user names."""
 
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from raytaxo.errors import InputError
+from raytaxo.text.languages import MULTILINGUAL, choose_language
 from raytaxo.tracking.names import ModelName, model_folder
 
 if TYPE_CHECKING:
@@ -13,18 +14,32 @@ _SHIPPED = Path(__file__).parent / "shipped"
 
 
 def shipped_folder(language: str) -> Path:
-    languages = sorted(manifest.parent.name for manifest in _SHIPPED.glob("*/policy.json"))
-    if language not in languages:
-        raise InputError(f"No policy ships for {language!r}. Choose from: {', '.join(languages)}.")
-    return _SHIPPED / language
+    if language != MULTILINGUAL and choose_language((), language) == "en":
+        return _SHIPPED / "en"
+    return _SHIPPED / MULTILINGUAL
 
 
-def load(model: ModelName = None, language: str = "en", *, int8: bool = False) -> Policy:
-    """The shipped policy for `language`, or the one in a folder or at an MLflow URI.
+def load(
+    model: ModelName = None,
+    language: str | None = None,
+    lexicon: bool = True,
+    *,
+    int8: bool = False,
+) -> Policy:
+    """The shipped policy, or the one in a folder or at an MLflow URI.
 
+    Without a `language` or a `model`, each request goes to the shipped policy for its terms.
     With `int8` it loads more slowly and builds faster, on a CPU that has AVX-512 VNNI.
     """
-    folder = model_folder(model, shipped_folder(language))
+    folder = model_folder(model, shipped_folder(language or "en"))
+    from raytaxo.lexicon.lexicon import Lexicon
     from raytaxo.policy.policy import Policy
 
-    return Policy.open(folder, int8=int8)
+    policy = Policy.open(folder, int8=int8)
+    if not lexicon:
+        policy.network.lexicon = Lexicon()
+    if policy.settings.language == MULTILINGUAL and language != MULTILINGUAL:
+        policy.language = language
+    elif model is None and language is None:
+        policy.multilingual = cache(partial(load, None, MULTILINGUAL, lexicon, int8=int8))
+    return policy

@@ -20,7 +20,12 @@ def upgraded(saved: Saved[PolicySettings]) -> Saved[PolicySettings]:
     lexicon = Lexicon.unpack(saved.tensors).renamed(
         lambda name: map(" ".join, product(*map(today, name.split())))
     )
-    return replace(saved, tensors=saved.tensors | lexicon.pack(), version=FORMAT_VERSION)
+    return replace(
+        saved,
+        settings=saved.settings.model_copy(update={"forests": False}),
+        tensors=saved.tensors | lexicon.pack(),
+        version=FORMAT_VERSION,
+    )
 
 
 def _keys_today(stem: str) -> list[str]:

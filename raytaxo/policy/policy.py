@@ -1,6 +1,7 @@
 """The policy as its users meet it: terms in, taxonomy out."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
 from typing import TYPE_CHECKING, Self
@@ -21,6 +22,7 @@ from raytaxo.policy.request import BuildRequest
 from raytaxo.policy.settings import PolicySettings
 from raytaxo.progress import Progress
 from raytaxo.taxonomy import Taxonomy
+from raytaxo.text.languages import MULTILINGUAL, check_language, choose_language
 
 if TYPE_CHECKING:
     from raytaxo.mining import Evidence
@@ -29,6 +31,11 @@ if TYPE_CHECKING:
 class Policy(Model[PolicySettings, Network]):
     noun = "policy"
     settings_type = PolicySettings
+
+    language: str | None = None
+    """As its user named it. Without one, a multilingual policy looks at each request's terms."""
+    multilingual: Callable[[], Policy] | None = None
+    """Opens the policy that takes this one's place for terms that are not English."""
 
     @staticmethod
     def new_network(settings: PolicySettings, device: torch.device) -> Network:
@@ -61,7 +68,19 @@ class Policy(Model[PolicySettings, Network]):
 
     def check(self, request: BuildRequest) -> None:
         """Raise InputError if this policy cannot answer the request."""
-        request.check_language(self.settings.language)
+        check_language(request.terms, self.settings.language)
+
+    def language_of(self, terms: Sequence[str]) -> str:
+        if self.language is None and (self.multilingual or self.settings.language == MULTILINGUAL):
+            return choose_language(terms)
+        return self.language or self.settings.language
+
+    def speaking(self, terms: Sequence[str]) -> tuple[Policy, str]:
+        """The policy that answers for these terms, and their language."""
+        language = self.language_of(terms)
+        policy = self.multilingual() if self.multilingual and language != "en" else self
+        check_language(terms, policy.settings.language)
+        return policy, language
 
     def build(
         self,
@@ -69,23 +88,24 @@ class Policy(Model[PolicySettings, Network]):
         root: str | None = None,
         definitions: Mapping[str, str | None] | None = None,
         corpus: Evidence | None = None,
+        one_root: bool = False,
         *,
         progress: Progress | None = None,
     ) -> Taxonomy:
-        """One tree over exactly the given terms, whatever their order.
+        """A tree over the given terms, whatever their order, or a forest if they are one.
 
-        `progress(done, total)` is called as the neighbourhoods of a large input are read.
+        `progress(done, total)` is called as a large input is read.
         """
-        request = BuildRequest.of(terms, root, definitions, corpus)
-        self.check(request)
-        return self.build_many([request], progress=progress)[0]
+        request = BuildRequest.of(terms, root, definitions, corpus, one_root)
+        policy, language = self.speaking(request.terms)
+        return policy.build_many([replace(request, language=language)], progress=progress)[0]
 
     def build_many(
         self, requests: Sequence[BuildRequest], *, progress: Progress | None = None
     ) -> list[Taxonomy]:
         """Answer checked requests together, which is quicker than one at a time."""
-        with self.turn, torch.inference_mode():
-            return build_trees(self.network, requests, progress)
+        with self.answering() as network:
+            return build_trees(network, requests, progress)
 
     def extend(
         self,
@@ -99,5 +119,13 @@ class Policy(Model[PolicySettings, Network]):
     ) -> Taxonomy:
         """A copy of `tree` with the new terms as leaves or, with `inner`, wherever they fit."""
         request = BuildRequest.of(new_terms, None, definitions, corpus)
+        wanted = self.language or self.settings.language
+        labels = [concept.label_in(wanted) for concept in tree.concepts.values()]
+        policy, language = self.speaking([*labels, *request.terms])
+        with policy.answering() as network:
+            return extend_tree(network, tree, replace(request, language=language), inner, progress)
+
+    @contextmanager
+    def answering(self) -> Iterator[Network]:
         with self.turn, torch.inference_mode():
-            return extend_tree(self.network, tree, request, inner, progress)
+            yield self.network

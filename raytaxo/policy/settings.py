@@ -11,10 +11,14 @@ class PolicySettings(ModelSettings):
     architecture: Literal["list", "pair"] = Field(
         "list", description="Read the whole list once, or an 'X is a Y' sentence for each pair."
     )
+    forests: bool = Field(
+        default_factory=lambda given: given.get("architecture") == "list",
+        description="Find several top terms and synonyms, and weigh precedents (list only).",
+    )
     refinements: int = Field(
         2, ge=0, description="Rounds in which a pair's score sees the pairs around it (list only)."
     )
-    state_dim: int = Field(100, ge=0, description="Size of the tree state; 0 turns it off.")
+    state_dim: int = Field(0, ge=0, description="Size of the tree state; 0 turns it off.")
     relatives: bool = Field(
         True, description="Score an action by the siblings and ancestors it gives (list only)."
     )

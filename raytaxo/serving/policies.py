@@ -80,6 +80,6 @@ def open_release(release: Release, language: Language, int8: bool = False) -> Po
             policy = Policy.open(folder, int8=int8)
         except ModelError as error:
             raise ModelError(" ".join(str(error).replace(folder, name).split())) from None
-    if policy.settings.language != language:
+    if not policy.settings.speaks(language):
         raise ModelError(f"{name} is a policy for {policy.settings.language}, not for {language}.")
     return policy

@@ -14,6 +14,7 @@ def word_set(words: str) -> frozenset[str]:
 
 
 _WORD = re.compile(rf"[{HAN}]|[^\W_{HAN}]+")
+_BETWEEN_LETTERS = re.compile(r"(?<=[^\W\d])[ -](?=[^\W\d])")
 # The lemmatiser knows no parts of speech, and would turn "saw" into "see".
 _MAY_BE_PLURAL = re.compile(r"(?:s|a|ae|i|men|ren|xen|[ml]ice|eese|feet|teeth)$")
 _REGULAR_PLURAL = re.compile(r"(?<=ss|sh|ch)es$|(?<=x)es$|(?<![sui'’])(?<!ic)s$")
@@ -80,6 +81,11 @@ def term_key(term: str) -> str:
         head = parts.index("of", 1) - 1 if "of" in parts[1:] else -1
         parts[head] = singular(parts[head])
     return " ".join(parts)
+
+
+def spelling_key(term: str) -> str:
+    """The same for "head phones", "Head-phone" and "headphones", but not for "1-2" and "12"."""
+    return _BETWEEN_LETTERS.sub("", term_key(term)) or term
 
 
 def lookalike_plural(key: str) -> str:

@@ -63,11 +63,20 @@ def open_storage(storage: str) -> tuple[fs.FileSystem, str]:
         raise InputError(f"Cannot use {storage} for checkpoints: {error}") from None
 
 
+def has_checkpoints(storage: str | None, key: str) -> bool:
+    files, folder = _place(storage, key)
+    return bool(files.get_file_info(fs.FileSelector(folder, allow_not_found=True)))
+
+
+def _place(storage: str | None, key: str) -> tuple[fs.FileSystem, str]:
+    files, root = open_storage(storage or str(user_folder() / "checkpoints"))
+    return files, f"{root.rstrip('/')}/{key}"
+
+
 class Checkpoints:
     def __init__(self, storage: str | None, key: str) -> None:
         """`key` tells this run's folder from others in the same storage."""
-        self._files, root = open_storage(storage or str(user_folder() / "checkpoints"))
-        self.folder = f"{root.rstrip('/')}/{key}"
+        self._files, self.folder = _place(storage, key)
         self._files.create_dir(self.folder)
 
     def save(self, checkpoint: Checkpoint) -> None:

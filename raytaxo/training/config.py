@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from raytaxo.policy.settings import PolicySettings
-from raytaxo.training.data.dataset import DataSettings
+from raytaxo.training.data.settings import DataSettings
 from raytaxo.training.objective import ObjectiveSettings
 
 type PhaseName = Literal["warm_start", "reinforce"]

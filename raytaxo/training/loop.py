@@ -34,8 +34,8 @@ def train(
     policy = origin.first_policy(config)
     config = config.model_copy(update={"policy": policy.settings})
     with ActorPool(actors, policy.settings, config.seed, config.actors.patience) as pool:
-        dataset = load_dataset(config.data, policy.settings.language, policy.network.lexicon)
-        policy.network.lexicon = dataset.lexicon
+        dataset = load_dataset(config.data, policy.settings, policy.network.lexicon)
+        origin.give_lexicon(policy, dataset.lexicon)
         policy.provenance = origin.provenance(config, dataset, policy)
         key = origin.run_key(config, dataset, policy)
         store = Checkpoints(
@@ -50,7 +50,7 @@ def train(
         say(f"MLflow run {run_id}, on {actors}.")
 
         with Tracker(run_id, config.tracking) as tracker:
-            rollouts = Rollouts(pool, config.objective)
+            rollouts = Rollouts(pool, config.objective, policy.network.lexicon)
             run = Run(config, dataset, Learner(policy), rollouts, tracker, store, on_dev_score)
             with _threads(config.learner_threads):
                 run.learn(saved)

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from pydantic import BaseModel, ConfigDict, Field
 from torch import Tensor
+from torch.distributions import Bernoulli
 from torch.nn.functional import binary_cross_entropy_with_logits
 from torch.nn.utils.rnn import pad_sequence
 
@@ -14,9 +15,11 @@ from raytaxo.models.batching import batches
 from raytaxo.policy.episode.beliefs import Scores, root_of, tree_log_likelihood
 from raytaxo.policy.episode.episodes import ancestor_matrix
 from raytaxo.policy.episode.rollout import play
-from raytaxo.policy.inference.decoding import MAX_WHOLE, read_in_batches
+from raytaxo.policy.inference.decoding import MAX_WHOLE
+from raytaxo.policy.inference.survey import read_in_batches
 from raytaxo.policy.network.base import Network
 from raytaxo.policy.policy import Policy
+from raytaxo.policy.term_set import TOP
 from raytaxo.training.data.example import Example
 from raytaxo.training.rewards import Judge, advantages
 
@@ -85,7 +88,10 @@ def _supervised(
     structure = settings.ancestor_weight * _pair_loss(
         scores, scores.ancestors, ancestor_matrix(parents)
     )
-    structure = structure - tree_log_likelihood(scores, parents)
+    same = _gold_twins(examples, scores)
+    structure = structure - tree_log_likelihood(scores, parents, same=same)
+    if scores.same is not None:
+        structure = structure + _pair_loss(scores, scores.same, same)
     # A large tree counts for more than a small one, but not in proportion.
     loss = structure / (20 * size).sqrt()
     return {"loss": loss - settings.root_weight * _root_log_likelihood(scores, parents)}
@@ -109,23 +115,56 @@ def _reinforce(
         torch.stack(column, -1).unflatten(0, (len(sets), -1)) for column in zip(*steps, strict=True)
     )
     rewards = score.diff(prepend=torch.zeros_like(score[..., :1]))
+    loss = -(advantages(rewards, settings.discount) * log_probability).sum(-1).mean(-1)
     return {
-        "loss": -(advantages(rewards, settings.discount) * log_probability).sum(-1).mean(-1),
+        "loss": loss + _merging_loss(scores, examples, settings.rollouts),
         "reward": rewards.sum(-1).mean(-1),
         "entropy": entropy.sum(-1).mean(-1) / scores.present.sum(-1),
         "episodes": torch.full((len(sets),), settings.rollouts),
     }
 
 
+def _merging_loss(scores: Scores, examples: list[Example], rollouts: int) -> Tensor | float:
+    """Each rollout also calls pairs the same or not, and a wrong call costs as much as a link."""
+    if scores.same is None:
+        return 0
+    losses = []
+    for example, logits, gold in zip(
+        examples, scores.same, _gold_twins(examples, scores), strict=True
+    ):
+        rows, columns = torch.triu_indices(len(example.terms), len(example.terms), 1)
+        calls = Bernoulli(logits=logits[rows, columns])
+        draws = np.random.default_rng(example.seed + 1).random((rollouts, len(rows)))
+        merged = (torch.from_numpy(draws).to(logits) < calls.probs).float()
+        rewards = -(merged - gold[rows, columns].float()).abs() / len(example.terms)
+        losses.append(-((rewards - rewards.mean(0)) * calls.log_prob(merged)).sum() / rollouts)
+    return torch.stack(losses)
+
+
 def _draws(examples: list[Example], rollouts: int) -> Tensor:
     """A random number for each step of each episode, from the example's own seed."""
-    each = [np.random.default_rng(e.seed).random((len(e.terms), rollouts)) for e in examples]
+    each = [np.random.default_rng(e.seed).random((len(e.terms) + 1, rollouts)) for e in examples]
     return pad_sequence([torch.from_numpy(draws).float() for draws in each]).flatten(1).T
 
 
 def _gold_parents(network: Network, examples: list[Example]) -> Tensor:
-    parents = [torch.tensor(example.parents) for example in examples]
-    return pad_sequence(parents, batch_first=True, padding_value=-1).to(network.device)
+    """The top terms of a forest have the last place as their parent."""
+    last = max(len(example.terms) for example in examples)
+    parents = torch.full((len(examples), last + 1), TOP)
+    for row, example in zip(parents, examples, strict=True):
+        row[: len(example.terms)] = torch.tensor(example.parents)
+        if example.is_forest:
+            row[example.tops] = last
+    return parents.to(network.device)
+
+
+def _gold_twins(examples: list[Example], scores: Scores) -> Tensor:
+    same = torch.zeros_like(scores.edges, dtype=torch.bool)
+    for pairs, example in zip(same, examples, strict=True):
+        for term in set(example.twins.values()):
+            group = [term, *(twin for twin, of in example.twins.items() if of == term)]
+            pairs[torch.tensor(group)[:, None], group] = True
+    return same & scores.pairs()
 
 
 def _root_log_likelihood(scores: Scores, parents: Tensor, temperature: float = 1) -> Tensor:
@@ -139,11 +178,9 @@ def _pair_loss(scores: Scores, logits: Tensor, truth: Tensor) -> Tensor:
 
 
 def _cut(example: Example, size: int) -> Example:
-    """The root and the first other terms."""
-    if len(example.terms) <= size:
-        return example
-    others = [i for i in range(len(example.terms)) if i != example.root]
-    return example.subset(sorted([example.root, *others[: size - 1]]))
+    """The top terms and the first other ones."""
+    by_need = sorted(range(len(example.terms)), key=lambda term: example.parents[term] != TOP)
+    return example.subset(sorted(by_need[:size])) if len(example.terms) > size else example
 
 
 def _pair_budget(network: Network, phase: str, settings: ObjectiveSettings) -> int:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,12 @@ from raytaxo.errors import InputError
 from raytaxo.lexicon.lexicon import Lexicon
 from raytaxo.policy.loading import shipped_folder
 from raytaxo.policy.policy import Policy
-from raytaxo.progress import say
+from raytaxo.policy.settings import PolicySettings
+from raytaxo.progress import ProgressBar, say
 from raytaxo.tracking.names import model_folder
-from raytaxo.training.config import TrainConfig
-from raytaxo.training.data.dataset import Dataset
+from raytaxo.training.checkpoints import has_checkpoints
+from raytaxo.training.config import TrainConfig, with_file_names
+from raytaxo.training.data.dataset import Dataset, fingerprint
 from raytaxo.training.distributed.flat import flatten
 
 
@@ -23,7 +26,8 @@ def first_policy(config: TrainConfig) -> Policy:
     if "encoder" in given and Path(given["encoder"]).is_dir():
         given["encoder"] = str(Path(given["encoder"]).resolve())  # actors start somewhere else
     if config.start_from is None:
-        return Policy.create(config.policy.model_copy(update=given), config.seed, device="cpu")
+        settings = _as_begun(config, config.policy.model_copy(update=given))
+        return Policy.create(settings, config.seed, device="cpu")
 
     model = None if config.start_from == "shipped" else config.start_from
     found = Policy.read(model_folder(model, shipped_folder(config.policy.language)))
@@ -47,6 +51,14 @@ def first_policy(config: TrainConfig) -> Policy:
     return policy
 
 
+def give_lexicon(policy: Policy, lexicon: Lexicon) -> None:
+    """A new lexicon's labels are first read by the policy's encoder."""
+    if lexicon.atlas is None:
+        with ProgressBar("Reading the lexicon") as progress:
+            lexicon = lexicon.mapped(partial(policy.network.encoder.embed_once, progress=progress))
+    policy.network.lexicon = lexicon
+
+
 def provenance(config: TrainConfig, dataset: Dataset, policy: Policy) -> dict[str, Any]:
     """What the policy is trained on. It is general only if all of its forebears were too."""
     before = policy.provenance.get("start_from")
@@ -63,8 +75,24 @@ def provenance(config: TrainConfig, dataset: Dataset, policy: Policy) -> dict[st
 
 def run_key(config: TrainConfig, dataset: Dataset, policy: Policy) -> str:
     """Equal for two runs only if one can go on from the other's checkpoint, on any cluster."""
-    identity = [config.name, config.learning_settings(), dataset.fingerprint]
-    digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode())
+    digest = _digest(config, dataset.fingerprint)
     if config.start_from:
         digest.update(flatten(policy.weights().values()).tobytes())
     return digest.hexdigest()[:16]
+
+
+def _digest(config: TrainConfig, data: str) -> hashlib._Hash:
+    """A policy without forests is described as format version 1 described it."""
+    settings = config.learning_settings() | with_file_names({"data": config.data.identity()})
+    if not config.policy.forests:
+        del settings["policy"]["forests"], settings["policy"]["revision"]
+    return hashlib.sha256(json.dumps([config.name, settings, data], sort_keys=True).encode())
+
+
+def _as_begun(config: TrainConfig, settings: PolicySettings) -> PolicySettings:
+    """With the defaults of format version 1, if a run that had them awaits its end."""
+    then = {"forests": False, "state_dim": 100} | settings.model_dump(exclude_unset=True)
+    earlier = config.model_copy(update={"policy": settings.model_copy(update=then)})
+    key = _digest(earlier, fingerprint(config.data, settings.language)).hexdigest()[:16]
+    unfinished = config.checkpoints.resume and has_checkpoints(config.checkpoints.storage, key)
+    return earlier.policy if unfinished else settings

@@ -20,7 +20,6 @@ class Judge:
         self._edges, self._ancestors = (parents >= 0).sum(-1), self.ancestors.sum((1, 2))
 
     def __call__(self, episodes: Episodes) -> Tensor:
-        assert episodes.ancestors is not None
         made = episodes.parents >= 0
         edges = _f1((made & (episodes.parents == self.parents)).sum(-1), made.sum(-1), self._edges)
         right = (episodes.ancestors & self.ancestors).sum((1, 2))

@@ -14,6 +14,7 @@ from raytaxo.entities.pipeline import run
 from raytaxo.entities.request import ClassifyRequest
 from raytaxo.entities.suffixes import Suffixes
 from raytaxo.errors import InputError, LimitError
+from raytaxo.taxonomy import Concept, Edge, Taxonomy
 
 
 def stages(taxonomy):
@@ -25,7 +26,7 @@ def test_rules_add_edges_and_an_entity_may_have_several_concepts_or_none(models)
     found = raytaxo.classify(
         ["肺炎", "大肠杆菌", "桌子", "常见疾病"],
         ["疾病", "常见疾病", "细菌", "微生物"],
-        language="zh",
+        hierarchy=True,
         model=models["zh", "perhaps"],
     )
     assert found.parents() == {
@@ -57,6 +58,38 @@ def test_a_concept_far_less_likely_than_the_best_is_dropped():
     suffixes = Suffixes(terms, 3, ClassifyRequest.of(terms[3:], terms[:3]).rules, [])
     claims = upheld([], {(3, 0): 0.8, (3, 1): 0.75, (3, 2): 0.55}, 0.5, suffixes)
     assert [terms[claim.parent] for claim in claims] == ["fruit", "food"]
+
+
+def test_concepts_are_linked_only_when_asked_or_given(models, tiny_policy):
+    concepts = ["disease", "skin disease", "drug"]
+    for model in (models["en", "yes"], tiny_policy):
+        found = raytaxo.classify(["acne"], concepts, model=model)
+        assert set(concepts) <= set(found.roots)
+        assert found.parents()["acne"]
+        text = raytaxo.mine(["We study diseases such as skin diseases."])
+        linked = raytaxo.classify(["acne"], concepts, text, model=model, hierarchy=True)
+        assert linked.parents()["skin disease"] == ["disease"]
+    given = Taxonomy(
+        [Concept("1", "disease", "an illness"), Concept("2", "rash")], [Edge("2", "1")]
+    )
+    found = raytaxo.classify(["acne"], given, model=tiny_policy)
+    assert (found.parents()["rash"], found.parents()["disease"]) == (["disease"], [])
+    assert found.concepts["disease"].definition == "an illness"
+
+
+def test_seeds_and_sure_rules_prevail_over_a_policy(tiny_policy):
+    found = raytaxo.classify(
+        ["goat", "hepatitis", "zorp"],
+        ["animal", "disease"],
+        seeds=[("goat", "animal")],
+        model=tiny_policy,
+    )
+    chosen = stages(found)
+    assert (chosen.pop(("goat", "animal")), chosen.pop(("hepatitis", "disease"))) == (
+        "seeds",
+        "rules",
+    )
+    assert [(child, stage) for (child, _), stage in chosen.items()] == [("zorp", "policy")]
 
 
 def test_the_classifier_strikes_out_only_unsure_rules(models):
@@ -141,9 +174,10 @@ def test_the_merge_leaves_no_cycle_and_keeps_seeds_and_entities(claims):
     [
         ({"entities": [" "]}, InputError, "no entities"),
         ({"concepts": "animal"}, InputError, "Give the concepts as a list"),
-        ({"entities": ["肺炎"]}, InputError, "language zh"),
+        ({"entities": ["肺炎"], "language": "en"}, InputError, "language zh"),
         ({"language": "zh"}, InputError, "language en"),
-        ({"language": "fr"}, InputError, "en or zh"),
+        ({"language": "fr", "method": "pairs"}, InputError, "en and zh"),
+        ({"language": "xx"}, InputError, "Choose from: en, zh"),
         ({"seeds": {"goat": "animal"}.keys()}, InputError, "pair of terms"),
         ({"seeds": [("x" * 999, "animal")]}, LimitError, "characters"),
         ({"corpus": ["text"]}, InputError, "raytaxo.mine"),

@@ -29,31 +29,96 @@ def invented(rng, count):
     return [" ".join(word() for _ in range(rng.randint(1, 3))) for _ in range(count)]
 
 
-def assert_tree_over(tree, terms):
+def assert_tree_over(tree, terms, single=False):
     graph = tree.to_networkx()
     assert set(graph) == set(terms)
-    assert nx.is_arborescence(graph)
+    assert nx.is_arborescence(graph) if single else nx.is_branching(graph)
     assert all(0 <= edge.confidence <= 1 for edge in tree.edges)
 
 
 @pytest.mark.parametrize("size", [1, 2, 3, 12, 40, MAX_WHOLE + 30])
-@pytest.mark.parametrize("rooted", [False, True])
-def test_one_tree_over_the_terms_in_any_order(policy, size, rooted):
+@pytest.mark.parametrize("shape", ["any", "one root", "given root"])
+def test_a_forest_over_the_terms_in_any_order(policy, size, shape):
     rng = random.Random(size)
     terms = invented(rng, size) + rng.sample(AWKWARD, min(size - 1, len(AWKWARD)))
-    root = rng.choice(terms) if rooted else None
+    root = rng.choice(terms) if shape == "given root" else None
     definitions = {term: " ".join(invented(rng, 20)) for term in terms[::3]}
-    tree = policy.build(terms, root, definitions)
-    assert_tree_over(tree, terms)
-    assert not rooted or tree.roots == [root]
-    again = policy.build([*rng.sample(terms, len(terms)), "", "  ", terms[0]], root, definitions)
+    options = {"root": root, "definitions": definitions, "one_root": shape == "one root"}
+    tree = policy.build(terms, **options)
+    assert_tree_over(tree, terms, single=shape != "any")
+    if root:
+        assert tree.roots == [root]
+    else:
+        assert all(0 <= tree.concepts[top].metadata["top_confidence"] <= 1 for top in tree.roots)
+    again = policy.build([*rng.sample(terms, len(terms)), "", "  ", terms[0]], **options)
     assert again.to_dict() == tree.to_dict()
+
+
+@pytest.fixture
+def biased(tiny_policy):
+    """A policy that all but always gives one answer of its forest head."""
+
+    def biased(**biases):
+        policy = raytaxo.load(tiny_policy)
+        for name, bias in biases.items():
+            policy.weights()[f"forest.{name}.bias".replace("_", ".")].fill_(bias)
+        return policy
+
+    return biased
+
+
+@pytest.mark.parametrize("size", [5, MAX_WHOLE + 10])
+def test_a_list_without_a_root_is_a_forest_unless_one_is_asked_for(biased, size):
+    policy, terms = biased(forest_2=5, top=5), [f"t{n}" for n in range(size)]
+    tree = policy.build(terms)
+    assert set(tree.roots) == set(terms)
+    assert min(c.metadata["top_confidence"] for c in tree.concepts.values()) > 0.99
+    assert_tree_over(policy.build(terms, one_root=True), terms, single=True)
+    assert policy.build(terms, root="things").roots == ["things"]
+
+
+@pytest.mark.parametrize("size", [2, MAX_WHOLE // 2 + 10])
+def test_synonyms_stand_side_by_side_but_other_numbers_are_no_synonyms(biased, size):
+    pairs = [(f"set {n}", f"set {n} kit") for n in range(size)]
+    tree = biased(same_2=5).build([term for pair in pairs for term in pair], root="box")
+    parents = tree.parents()
+    same = {
+        frozenset((key, c.metadata["same_as"])) for key, c in tree.concepts.items() if c.metadata
+    }
+    assert same <= set(map(frozenset, pairs)) and len(same) > 0.9 * size
+    assert all(parents[a] == parents[b] != [] for a, b in same)
+
+
+def test_a_term_that_fits_nowhere_stays_at_the_top(biased):
+    extended = biased(top=5).extend(Taxonomy(edges=[Edge("tv", "electronics")]), ["banana"])
+    assert extended.roots == ["electronics", "banana"]
+    assert extended.metadata["unplaced"] == extended.metadata["review"] == ["banana"]
+
+
+def test_a_plural_or_a_known_synonym_is_already_present(policy):
+    tree = Taxonomy([Concept("7", "Refrigerator", synonyms=["fridge"])], [Edge("7", "mouse")])
+    extended = policy.extend(tree, ["Fridges", "mice", "oven"])
+    assert extended.metadata["present_as"] == {"Fridges": "7", "mice": "mouse"}
+    assert set(extended.concepts) - set(tree.concepts) == {"oven"}
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("others", [6, MAX_WHOLE + 10])
+def test_the_text_wins_over_the_network(tiny_encoder, seed, others):
+    policy = Policy.create(PolicySettings(encoder=tiny_encoder), seed)
+    sentence = "We saw ice giants such as Neptune."
+    terms = ["ice giant", "Neptune", *(f"t{n}" for n in range(others))]
+    tree = policy.build(terms, "planet", corpus=raytaxo.mine([sentence]))
+    [edge] = [edge for edge in tree.edges if edge.child == "Neptune"]
+    assert nx.has_path(tree.to_networkx(), "ice giant", "Neptune")
+    assert edge.metadata["contradicts"][0]["sentence"] == sentence
 
 
 @pytest.mark.parametrize(
     "options",
     [
-        {"state_dim": 0, "relatives": False, "insert": False, "refinements": 0},
+        {"state_dim": 16, "forests": False},
+        {"relatives": False, "insert": False, "refinements": 0},
         {"architecture": "pair", "first_term": "random", "lora_rank": 0},
         {"architecture": "pair", "state_dim": 32},
         {"architecture": "pair", "decoder": "arborescence"},
@@ -94,9 +159,9 @@ def test_a_batch_gives_the_trees_that_single_requests_give(policy):
 
 
 def test_spellings_of_one_term_are_siblings(policy):
-    parents = policy.build([*TERMS, "Dog"], root="ANIMAL").parents()
+    parents = policy.build([*TERMS, "Dog", "dogs"], root="ANIMALS").parents()
     assert parents["animal"] == []
-    assert parents["Dog"] == parents["dog"]
+    assert parents["Dog"] == parents["dog"] == parents["dogs"]
 
 
 @pytest.mark.parametrize(
@@ -108,7 +173,6 @@ def test_spellings_of_one_term_are_siblings(policy):
         (["x" * 301], None, "301 characters"),
         (["\ud800"], None, "not valid Unicode"),
         (TERMS, " ", "root is blank"),
-        (TERMS, "animals", "Did you mean 'animal'"),
         (["水果", "苹果", "iPhone"], None, "language zh"),
         (map(str, range(MAX_TERMS + 1)), None, "the limit is 50,000"),
     ],
@@ -183,10 +247,10 @@ def test_extension_loses_nothing_and_places_every_term(policy, size, roots, inne
     assert sorted(concept.label for concept in added.values()) == sorted(set(terms))
     graph = extended.to_networkx()
     assert nx.is_directed_acyclic_graph(graph)
-    assert extended.roots == tree.roots
+    assert extended.roots == tree.roots + extended.metadata["unplaced"]
     assert all(nx.has_path(graph, edge.parent, edge.child) for edge in tree.edges)
     placed = [edge for edge in extended.edges if edge.child in added]
-    assert len(placed) == len(added)
+    assert len(placed) + len(extended.metadata["unplaced"]) == len(added)
     assert all(edge.parent != f"id{size - 1}" for edge in placed)
     assert {e.child for e in placed if e.confidence < 0.5} <= set(extended.metadata["review"])
     if not inner:

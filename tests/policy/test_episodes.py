@@ -8,7 +8,7 @@ from raytaxo.metrics import compare
 from raytaxo.policy.episode.beliefs import Beliefs, Scores, tree_log_likelihood
 from raytaxo.policy.episode.episodes import ABOVE, UNDER, Episodes, ancestor_matrix
 from raytaxo.policy.episode.rollout import choose, play
-from raytaxo.policy.inference.large import join
+from raytaxo.policy.inference.survey import join
 from raytaxo.policy.network.tree_state import visible_matrix
 from raytaxo.training.data.example import Example
 from raytaxo.training.rewards import Judge, advantages
@@ -66,9 +66,9 @@ def test_random_play_ends_in_trees_whose_reward_is_their_f1(seed):
         assert reward == pytest.approx((scores["edge_f1"] + scores["ancestor_f1"]) / 200)
 
 
-def test_a_sparse_episode_keeps_its_starting_tree_and_breaks_cycles():
-    chances = [{}, {}, {3: 0.9, 1: 0.1}, {2: 0.8}, {}]
-    assert join(chances, {0: -1, 1: 0}, fallback=0) == [-1, 0, 1, 2, 0]
+def test_joining_keeps_its_starting_tree_and_drops_the_weakest_link_of_a_cycle():
+    chances = [{}, {3: 1.0}, {3: 0.9, 1: 0.1}, {2: 0.8, 1: 0.2}, {}, {-1: 0.7, 0: 0.3}]
+    assert join(chances, {0: -1, 1: 0}, fallback=0) == [-1, 0, 3, 1, 0, -1]
 
 
 def test_samples_follow_the_probabilities_and_skip_padding():
@@ -82,18 +82,20 @@ def test_advantages_are_discounted_returns_less_their_mean():
     assert advantages(rewards, 0.5).tolist() == [[[-0.5, 1.0], [0.5, -1.0]]]
 
 
-def test_beliefs_match_a_sum_over_all_trees():
+@pytest.mark.parametrize("root", [0, 4], ids=["tree", "forest"])
+def test_beliefs_match_a_sum_over_all_trees(root):
     torch.manual_seed(0)
     edges, to_root = torch.randn(2, 1, 5, 5)
     present = torch.tensor([[True] * 4 + [False]])
-    scores = Scores(present, torch.tensor([0]), torch.zeros(1, 5), edges, to_root, edges, edges)
-    logits = torch.cat([to_root[0, :, :1], edges[0, :, 1:]], 1)
-    trees = [(-1, *picks) for picks in itertools.product(range(4), repeat=3)]
-    trees = [tree for tree in trees if nx.is_arborescence(graph_of(tree))]
-    chances = torch.tensor([sum(logits[c, t[c]] for c in (1, 2, 3)) for t in trees]).softmax(0)
+    scores = Scores(present, torch.tensor([root]), torch.zeros(1, 5), edges, to_root, edges, edges)
+    logits = torch.where(torch.arange(5) == root, to_root[0], edges[0])
+    below = [term for term in range(4) if term != root]
+    picks = itertools.product(*([*below, root] if term in below else [-1] for term in range(5)))
+    trees = [tree for tree in picks if nx.is_directed_acyclic_graph(graph_of(tree))]
+    chances = torch.tensor([sum(logits[c, t[c]] for c in below) for t in trees]).softmax(0)
     expected = torch.zeros(5, 5)
     for tree, chance in zip(trees, chances, strict=True):
-        expected[[1, 2, 3], tree[1:]] += chance
-        likelihood = tree_log_likelihood(scores, torch.tensor([[*tree, -1]])).exp()
+        expected[range(4), tree[:4]] += chance
+        likelihood = tree_log_likelihood(scores, torch.tensor([tree])).exp()
         assert likelihood.item() == pytest.approx(chance.item(), rel=1e-4)
     assert torch.allclose(Beliefs.of(scores, torch.ones(2)).parents[0], expected, atol=1e-5)

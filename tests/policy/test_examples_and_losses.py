@@ -7,9 +7,10 @@ from raytaxo.policy.network.features import Pair, pair_features
 from raytaxo.policy.policy import Policy
 from raytaxo.policy.settings import PolicySettings
 from raytaxo.policy.term_set import Mention, TermSet
-from raytaxo.training.data.dataset import DataSettings, champion_dev, load_dataset
+from raytaxo.training.data.dataset import champion_dev, load_dataset
 from raytaxo.training.data.example import Example
 from raytaxo.training.data.hierarchy import Hierarchy
+from raytaxo.training.data.settings import DataSettings
 from raytaxo.training.objective import ObjectiveSettings, backward
 
 
@@ -17,36 +18,47 @@ from raytaxo.training.objective import ObjectiveSettings, backward
 def dataset(tmp_path_factory):
     test = tmp_path_factory.mktemp("data") / "test.ptb"
     test.write_text("(animal (Dog poodle) person)\n")
-    return load_dataset(DataSettings(test=[test], max_terms=20), "en")
+    return load_dataset(DataSettings(test=[test], max_terms=20), PolicySettings())
 
 
-def test_drawn_sets_are_trees_without_dev_or_test_terms(dataset):
+def test_drawn_sets_are_forests_without_dev_or_test_terms(dataset):
     left_out = {term for tree in champion_dev("en") for term in tree.terms}
     left_out |= {"animal", "dog", "poodle", "person"}
     examples = dataset.sample(0, 0, 400)
     for example in examples:
-        assert len(example.terms) <= 20
+        assert len(example.terms) <= 2 * 20 + 10  # strays and synonyms come on top
         graph = nx.DiGraph((p, c) for c, p in enumerate(example.parents))
         assert nx.is_arborescence(graph)
-        assert example.parents.count(-1) == 1
+        assert all(example.parents[a] == example.parents[b] for a, b in example.twins.items())
+    assert 60 < sum(len(example.tops) > 1 for example in examples) < 160
     assert left_out.isdisjoint(term for example in examples for term in example.terms)
     assert examples[7] == dataset.example(0, 0, 7)
-    for hint in ("root_given", "definitions", "mentions", "known", "recalled"):
+    for hint in ("root_given", "definitions", "mentions", "known", "recalled", "twins"):
         assert 20 < sum(bool(getattr(example, hint)) for example in examples) < 250
 
 
-def test_the_lexicon_knows_nothing_of_dev_or_test_trees(dataset):
-    assert dataset.lexicon.recall(["hammer", "mallet"])
-    for terms in [["animal", "dog", "poodle", "dogs"], *(tree.terms for tree in dataset.dev)]:
-        assert dataset.lexicon.recall(terms) == {}
+def test_a_policy_without_forests_is_given_single_trees():
+    dataset = load_dataset(DataSettings(max_terms=20), PolicySettings(forests=False))
+    assert all(len(e.tops) == 1 and not e.twins for e in dataset.sample(0, 0, 100))
 
 
-def test_a_run_without_wordnet_keeps_its_starting_lexicon_but_for_its_dev_terms(dataset, tmp_path):
-    (tmp_path / "train.ptb").write_text("(shape (polygon square) circle)")
-    (tmp_path / "dev.ptb").write_text("(hammer mallet)")
-    files = {name: [tmp_path / f"{name}.ptb"] for name in ("train", "dev")}
-    lexicon = load_dataset(DataSettings(wordnet=False, **files), "en", dataset.lexicon).lexicon
-    assert set(lexicon.recall(["hammer", "mallet", "shellfish", "lobster"])) == {3}
+def test_the_lexicon_is_whole_but_is_not_used_on_dev_or_test_trees(dataset):
+    assert set(dataset.lexicon.recall(["animal", "dog", "poodle"])) == {1, 2}
+    for tree in dataset.dev + dataset.test:
+        assert (tree.recalled, tree.request().hidden) == ({}, None)
+
+
+def test_only_files_named_for_the_lexicon_enter_it_and_none_gives_its_own_trees_away(tmp_path):
+    for name in ("private", "shop", "other"):
+        (tmp_path / f"{name}.ptb").write_text(f"(shape (polygon square) {name})")
+    private, shop, other = (tmp_path / f"{name}.ptb" for name in ("private", "shop", "other"))
+    common = {"wordnet": False, "train": [private, shop], "held_out": [other]}
+    dataset = load_dataset(DataSettings(**common, lexicon=[shop]), PolicySettings())
+    assert "shop" in dataset.lexicon.names and "private" not in dataset.lexicon.names
+    examples = dataset.sample(0, 0, 60)
+    assert {e.hidden for e in examples if e.precedents} == {("private",)}
+    kept = load_dataset(DataSettings(**common), PolicySettings(), dataset.lexicon).lexicon
+    assert kept is dataset.lexicon
 
 
 def test_a_left_out_concept_takes_its_synonyms_along_and_is_skipped_over():

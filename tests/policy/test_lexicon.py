@@ -2,11 +2,17 @@ import random
 
 import networkx as nx
 import pytest
+import torch
 
-from raytaxo.lexicon.lexicon import Lexicon
+import raytaxo
+from raytaxo.lexicon.lexicon import WORDNET, Lexicon, Source
 from raytaxo.policy.network.features import Pair, pair_features
 from raytaxo.policy.policy import Policy
 from raytaxo.policy.term_set import TermSet
+
+
+def source(name, names, parents):
+    return Source(name, "en", [next(iter(own), "") for own in names], names, parents)
 
 
 @pytest.fixture
@@ -20,12 +26,13 @@ def lexicon():
         {},
         {"eel": 1},
     ]
-    return Lexicon.of(names, [[], [0], [1], [], [3], [1], [5]])
+    shop = source("shop.en", [{"tins": 1}, {"tuna": 1}, {"sardine": 1}], [[], [0], [0]])
+    return Lexicon.of([source(WORDNET, names, [[], [0], [1], [], [3], [1], [5]]), shop])
 
 
 def recalled(lexicon, terms):
     found = lexicon.recall(terms).items()
-    return {(terms[c], terms[link.parent]): link[1:] for c, links in found for link in links}
+    return {(terms[c], terms[link.parent]): link[1:4] for c, links in found for link in links}
 
 
 def test_every_sense_is_recalled_and_the_familiar_one_weighs_most(lexicon):
@@ -44,10 +51,20 @@ def test_an_unknown_phrase_goes_by_its_head(lexicon):
     }
 
 
-def test_a_left_out_term_is_forgotten_in_either_number(lexicon):
-    terms = ["animal", "fish", "eel"]
-    assert set(recalled(lexicon.without(["eels"]), terms)) == {("fish", "animal")}
-    assert set(recalled(lexicon.without(["fish"]), terms)) == {("eel", "animal")}
+def test_other_taxonomies_are_kept_apart_from_wordnet_and_can_be_hidden(lexicon):
+    terms = ["tin", "fish", "tuna"]
+    assert [link.parent for link in lexicon.precedents(terms)[2]] == [0]
+    assert [link.parent for link in lexicon.recall(terms)[2]] == [1]
+    assert lexicon.precedents(terms, hidden=["shop.fr"]) == {}
+
+
+def test_the_atlas_finds_look_alikes_and_what_is_above_them(lexicon):
+    atlas = lexicon.mapped(lambda labels: torch.eye(8)[: len(labels)]).atlas
+    query = atlas.project(torch.tensor([[0, 0.1, 1, 0, 0, 0, 0, 0]]))
+    cosines, nearest = atlas.nearest(query, 1)
+    assert lexicon.labels[nearest.item()] == "sardine" and cosines.item() > 0.9
+    assert lexicon.labels[atlas.lines_above(nearest)[0].item()] == "tins"
+    assert atlas.nearest(query, 1, lexicon.concepts_from(["shop"]))[0].item() <= 0
 
 
 def test_features_mark_the_nearest_listed_ancestor_and_synonyms(lexicon):
@@ -67,7 +84,7 @@ def test_it_recalls_exactly_the_listed_ancestors_at_their_distance(seed):
     parents = [rng.sample(range(node), min(node, rng.randint(1, 2))) for node in range(30)]
     graph = nx.DiGraph((child, parent) for child, above in enumerate(parents) for parent in above)
     listed = rng.sample(range(30), 12)
-    lexicon = Lexicon.of([{f"t{node}": 0} for node in range(30)], parents)
+    lexicon = Lexicon.of([source(WORDNET, [{f"t{node}": 0} for node in range(30)], parents)])
     assert recalled(lexicon, [f"t{node}" for node in listed]) == {
         (f"t{child}", f"t{above}"): (steps, 1, True)
         for child in listed
@@ -84,6 +101,10 @@ def test_a_repeated_label_gives_few_links(lexicon):
 def test_it_is_saved_with_its_policy(lexicon, tiny_policy, tmp_path):
     policy, terms = Policy.open(tiny_policy), ["animal", "tuna", "cactus"]
     assert policy.network.lexicon.recall(terms) == {}
-    policy.network.lexicon = lexicon
+    policy.network.lexicon = lexicon.mapped(policy.network.encoder.embed)
     policy.save(tmp_path)
-    assert Policy.open(tmp_path).network.lexicon.recall(terms) == lexicon.recall(terms) != {}
+    opened = Policy.open(tmp_path)
+    assert opened.network.lexicon.recall(terms) == lexicon.recall(terms) != {}
+    assert torch.equal(opened.network.lexicon.atlas.units, policy.network.lexicon.atlas.units)
+    assert set(opened.build(terms).concepts) == set(terms)
+    assert raytaxo.load(tmp_path, lexicon=False).network.lexicon.recall(terms) == {}

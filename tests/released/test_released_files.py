@@ -33,7 +33,6 @@ def test_a_policy_builds_the_same_trees_also_once_saved_again(answers, tmp_path)
             assert_same_edges(policy.build(**tree["request"]).to_dict()["edges"], tree["edges"])
 
 
-@pytest.mark.xfail(reason="stored lexicons are not yet migrated")
 def test_a_lexicon_keeps_its_links_whatever_its_names_look_like(answers):
     lexicon = raytaxo.load(POLICY).network.lexicon
     names = list(answers["lexicon"])

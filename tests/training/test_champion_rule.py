@@ -18,7 +18,7 @@ GENERAL = "raytaxo-taxonomy-en"
 def ranked(task, tmp_path, monkeypatch):
     """Three policies from worst to best. The middle one stands in for the shipped policy."""
     config = options.configure(task)
-    dev = load_dataset(config.data, "en").dev
+    dev = load_dataset(config.data, config.policy).dev
     policies = {}
     for seed in range(6):
         policy = origin.first_policy(config.model_copy(update={"seed": seed}))
@@ -66,7 +66,7 @@ def test_only_a_better_general_policy_takes_the_alias(ranked):
 @pytest.mark.parametrize("general", [True, False])
 def test_a_policy_is_general_only_if_the_one_it_starts_from_is(task, tmp_path, general):
     config = options.configure(task)
-    dataset = load_dataset(config.data, "en")
+    dataset = load_dataset(config.data, config.policy)
     object.__setattr__(dataset, "general", True)
     parent = origin.first_policy(config)
     parent.provenance = {"general": general}

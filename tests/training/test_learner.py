@@ -25,7 +25,7 @@ def config(task):
 
 @pytest.fixture
 def examples(config):
-    return load_dataset(config.data, "en").sample(0, 1, config.warm_start.trees)
+    return load_dataset(config.data, config.policy).sample(0, 1, config.warm_start.trees)
 
 
 @pytest.fixture

@@ -11,32 +11,25 @@ UNDER, ABOVE = 0, 1
 
 
 class Episodes:
-    """Actions are indexed [episode, kind, term, target].
-
-    A target is any term, or with `candidates` [episode, term, k] one of the term's own shortlist.
-    """
+    """Actions are indexed [episode, kind, term, target]."""
 
     def __init__(
         self,
         present: Tensor,
         placed: Tensor,
         *,
-        parents: Tensor | None = None,
         fixed_root: Tensor | bool = True,
         insert: bool = False,
-        candidates: Tensor | None = None,
     ) -> None:
-        """Start from the `placed` terms: a root alone, or a tree with its `parents`."""
+        """Each starts from the one term that is `placed`."""
         self.present = present
         self.placed = placed
-        self.parents = torch.full_like(placed, -1, dtype=torch.long) if parents is None else parents
+        self.parents = torch.full_like(placed, -1, dtype=torch.long)
         self.fixed_root = torch.as_tensor(fixed_root, device=placed.device).reshape(-1, 1)
         self.insert = insert
-        self.candidates = candidates
         self.steps = int((present & ~placed).sum(-1).max())
         self._positions = torch.arange(present.shape[1], device=present.device)
-        # Quadratic in size, so kept only when the actions are quadratic too.
-        self.ancestors = ancestor_matrix(self.parents) if candidates is None else None
+        self.ancestors = ancestor_matrix(self.parents)
 
     @property
     def waiting(self) -> Tensor:
@@ -49,36 +42,26 @@ class Episodes:
     def legal(self) -> Tensor:
         displaceable = self.placed & torch.where(self.parents < 0, ~self.fixed_root, self.insert)
         targets = torch.stack([self.placed, displaceable], 1)
-        if self.candidates is None:
-            return self.waiting[:, None, :, None] & targets[:, :, None]
-        index = self.candidates.flatten(1)[:, None].expand(-1, 2, -1)
-        listed = targets.gather(2, index).unflatten(2, self.candidates.shape[1:])
-        return self.waiting[:, None, :, None] & listed
+        return self.waiting[:, None, :, None] & targets[:, :, None]
 
     def step(self, actions: Tensor) -> None:
         """Apply one flat action index to each episode. A finished episode ignores its action."""
         size = self.present.shape[1]
-        width = size if self.candidates is None else self.candidates.shape[2]
         actions = actions[:, None]
-        slot = actions % (size * width)
-        above = actions // (size * width) == ABOVE
-        target = slot % width
-        if self.candidates is not None:
-            target = self.candidates.flatten(1).gather(1, slot)
-        is_term = (self._positions == slot // width) & self.waiting
+        above, term, target = actions // size**2 == ABOVE, actions // size % size, actions % size
+        is_term = (self._positions == term) & self.waiting
         is_target = (self._positions == target) & is_term.any(-1, keepdim=True)
         parent = torch.where(above, self.parents.gather(1, target), target)
         self.parents = torch.where(is_term, parent, self.parents)
-        self.parents = torch.where(is_target & above, slot // width, self.parents)
+        self.parents = torch.where(is_target & above, term, self.parents)
         self.placed = self.placed | is_term
-        if self.ancestors is not None:
-            lineage = (self.ancestors & is_target[:, :, None]).any(1) | (is_target & ~above)
-            lowered = ((self.ancestors & is_target[:, None]).any(2) | is_target) & above
-            self.ancestors = (
-                self.ancestors
-                | (is_term[:, :, None] & lineage[:, None])
-                | (lowered[:, :, None] & is_term[:, None])
-            )
+        lineage = (self.ancestors & is_target[:, :, None]).any(1) | (is_target & ~above)
+        lowered = ((self.ancestors & is_target[:, None]).any(2) | is_target) & above
+        self.ancestors = (
+            self.ancestors
+            | (is_term[:, :, None] & lineage[:, None])
+            | (lowered[:, :, None] & is_term[:, None])
+        )
 
 
 def ancestor_matrix(parents: Tensor) -> Tensor:

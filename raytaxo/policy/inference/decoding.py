@@ -1,16 +1,15 @@
 """From sets that the network can read whole to trees."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import networkx as nx
 from torch import Tensor
 
-from raytaxo.models.batching import batches
-from raytaxo.policy.episode.beliefs import Scores
 from raytaxo.policy.episode.rollout import finish
+from raytaxo.policy.inference.survey import Survey, believe, read_in_batches
 from raytaxo.policy.network.base import Network
-from raytaxo.policy.term_set import TermSet
+from raytaxo.policy.term_set import TOP, TermSet
 
 MAX_WHOLE = 160
 """The most terms that are read as one set."""
@@ -18,45 +17,55 @@ MAX_WHOLE = 160
 
 @dataclass
 class Placement:
-    """Each term's parent (-1 for none), and the probability of its likely parents."""
+    """Each term's parent, or `TOP`. A synonym in `twins` has the parent of the term it repeats."""
 
     parents: list[int]
-    chances: list[dict[int, float]]
+    survey: Survey
+    twins: dict[int, int] = field(default_factory=dict)
+
+    def with_twins(self, twins: dict[int, int], first: Survey) -> Placement:
+        """From the placement of all terms but the `twins`, to one of all that `first` covers."""
+        kept = [term for term in range(len(first.chances)) if term not in twins]
+        names, row_of = [*kept, TOP], {term: row for row, term in enumerate(kept)}
+        rows = [row_of[twins.get(term, term)] for term in range(len(first.chances))]
+        chances = [{names[p]: c for p, c in self.survey.chances[row].items()} for row in rows]
+        survey = Survey(chances, first.same, {kept[row] for row in self.survey.overruled})
+        return Placement([names[self.parents[row]] for row in rows], survey, twins)
 
 
-def read_in_batches(
-    network: Network, sets: Sequence[TermSet]
-) -> Iterator[tuple[list[int], Scores]]:
-    budget = 400_000 if network.device.type == "cuda" else 20_000
-    for group in batches([len(each) ** 2 for each in sets], budget):
-        yield group, network.read([sets[i] for i in group])
+def without(terms: TermSet, twins: dict[int, int]) -> TermSet:
+    return terms.subset([term for term in range(len(terms)) if term not in twins])
 
 
 def decode(network: Network, sets: Sequence[TermSet]) -> list[Placement]:
+    """A set that turns out to hold synonyms is read again without them, so none is a level."""
+    sets = network.impress(sets) if network.settings.forests else sets
+    placements = _decode(network, sets)
+    repeating = {i: twins for i, s in enumerate(sets) if (twins := placements[i].survey.twins(s))}
+    again = _decode(network, [without(sets[i], twins) for i, twins in repeating.items()])
+    for (i, twins), placement in zip(repeating.items(), again, strict=True):
+        placements[i] = placement.with_twins(twins, placements[i].survey)
+    return placements
+
+
+def _decode(network: Network, sets: Sequence[TermSet]) -> list[Placement]:
     placements = {}
     for group, scores in read_in_batches(network, sets):
-        beliefs = network.beliefs(scores)
+        batch = [sets[i] for i in group]
+        beliefs, own = believe(network, batch, scores)
         if network.settings.decoder == "episode":
-            trees = finish(*network.begin([sets[i] for i in group], scores, beliefs)[:2])
+            trees = finish(*network.begin(batch, scores, beliefs)[:2])
         else:
-            trees = [_arborescence(sets[i], e) for i, e in zip(group, scores.edges, strict=True)]
-        for i, tree, matrix in zip(group, trees, beliefs.parents.cpu(), strict=True):
-            parents = tree[: len(sets[i])]
-            chances = likeliest(matrix[: len(parents), : len(parents)], 4)
+            trees = [_arborescence(*each) for each in zip(batch, scores.edges, strict=True)]
+        for i, tree, belief in zip(group, trees, own, strict=True):
+            terms = range(len(sets[i]))
+            parents = [parent if parent in terms else TOP for parent in tree[: len(terms)]]
+            survey = Survey.blank(len(terms))
+            survey.note(terms, belief, terms)
             for child, parent in enumerate(parents):
-                if parent >= 0 and parent not in chances[child]:
-                    chances[child][parent] = float(matrix[child, parent])
-            placements[i] = Placement(parents, chances)
+                survey.chances[child].setdefault(parent, float(belief.parents[child, parent]))
+            placements[i] = Placement(parents, survey)
     return [placements[i] for i in range(len(sets))]
-
-
-def likeliest(probabilities: Tensor, count: int) -> list[dict[int, float]]:
-    """The `count` best columns of each row, best first, without the impossible ones."""
-    values, columns = probabilities.topk(min(count, probabilities.shape[1]))
-    return [
-        {column: value for column, value in zip(*row, strict=True) if value > 0}
-        for row in zip(columns.tolist(), values.tolist(), strict=True)
-    ]
 
 
 def _arborescence(terms: TermSet, edges: Tensor) -> list[int]:
@@ -67,4 +76,4 @@ def _arborescence(terms: TermSet, edges: Tensor) -> list[int]:
         (p, c, weights[c][p]) for c in indices for p in indices if c not in (p, terms.root)
     )
     parents = {child: parent for parent, child in nx.maximum_spanning_arborescence(graph).edges}
-    return [parents.get(child, -1) for child in indices]
+    return [parents.get(child, TOP) for child in indices]

@@ -1,83 +1,93 @@
-"""Places new terms in an existing taxonomy, by an episode that starts from that taxonomy."""
+"""Places new terms in an existing taxonomy."""
 
 from collections.abc import Iterator
 
 from raytaxo.errors import InputError
 from raytaxo.formats.nesting import unused
-from raytaxo.policy.inference.building import Subject
-from raytaxo.policy.inference.large import Chances, join
 from raytaxo.policy.inference.placing import likely_parents
+from raytaxo.policy.inference.subject import Subject
+from raytaxo.policy.inference.survey import Chances, Survey, join
 from raytaxo.policy.network.base import Network
 from raytaxo.policy.request import BuildRequest
+from raytaxo.policy.term_set import TOP
 from raytaxo.progress import Progress
 from raytaxo.taxonomy import DOUBTFUL_BELOW, Concept, Edge, Taxonomy
-from raytaxo.text.languages import check_language
-from raytaxo.text.terms import fold
+from raytaxo.text.terms import spelling_key
 
 
 def extend_tree(
     network: Network, tree: Taxonomy, request: BuildRequest, inner: bool, progress: Progress | None
 ) -> Taxonomy:
-    language = network.settings.language
-    old = [
-        Concept(c.id, c.label_in(language), c.definition, metadata=c.metadata)
-        for c in tree.concepts.values()
-    ]
-    if all(concept.metadata.get("obsolete") for concept in old):
+    if all(concept.metadata.get("obsolete") for concept in tree.concepts.values()):
         raise InputError("The taxonomy to extend has no concept to place terms under.")
-    check_language([concept.label for concept in old], language)
-    if language == "en":
-        request.check_language(language)
-    present = {fold(concept.label) for concept in old}
-    extended = tree.copy()
-    extended.metadata["already_present"] = [t for t in request.terms if fold(t) in present]
-    taken = set(tree.concepts)
+    extended, taken = tree.copy(), set(tree.concepts)
+    present = _present(tree, request)
     added = [
         Concept(unused(term, taken), term, request.definitions.get(term))
         for term in request.terms
-        if fold(term) not in present
+        if term not in present
     ]
-    edges = _place(network, tree, old, added, request, inner, progress) if added else []
+    edges: list[Edge] = []
+    if added:
+        subject = Subject.of_taxonomy(
+            tree, added, request.language, request.corpus, network.lexicon
+        )
+        barred = {
+            i for i, concept in enumerate(subject.concepts) if concept.metadata.get("obsolete")
+        }
+        new = range(len(tree), len(subject.concepts))
+        closed = barred if inner else barred | set(new)
+        edges = _edges(
+            subject, likely_parents(network, subject.terms, new, closed, progress), barred
+        )
 
     bypassed = {(edge.child, edge.metadata.get("replaces")) for edge in edges}
     extended.concepts.update((concept.id, concept) for concept in added)
     extended.edges = [e for e in extended.edges if (e.child, e.parent) not in bypassed] + edges
+    placed = {edge.child for edge in edges}
+    unplaced = [concept.id for concept in added if concept.id not in placed]
     by_doubt = sorted((edge.confidence or 0, edge.child) for edge in edges)
-    extended.metadata["review"] = [child for chance, child in by_doubt if chance < DOUBTFUL_BELOW]
+    extended.metadata |= {
+        "already_present": list(present),
+        "present_as": present,
+        "unplaced": unplaced,
+        "review": unplaced + [child for chance, child in by_doubt if chance < DOUBTFUL_BELOW],
+    }
     return extended
 
 
-def _place(
-    network: Network,
-    tree: Taxonomy,
-    old: list[Concept],
-    added: list[Concept],
-    request: BuildRequest,
-    inner: bool,
-    progress: Progress | None,
-) -> list[Edge]:
-    # The network needs one root, so a forest gets a top concept that no new term may choose.
-    top = [Concept("", "everything", metadata={"obsolete": True})] if len(tree.roots) > 1 else []
-    old = top + sorted(old, key=lambda concept: (fold(concept.label), concept.id))
-    position = {concept.id: i for i, concept in enumerate(old)}
-    root = 0 if top else position[tree.roots[0]]
-    known: dict[int, list[int]] = {
-        position[child]: sorted(position[parent] for parent in parents) or [root]
-        for child, parents in tree.parents().items()
-    }
-    known[root] = []
-    subject = Subject(old + added, root, request.corpus, network.lexicon)
-    subject.terms.known = known
-    barred = {i for i, concept in enumerate(old) if concept.metadata.get("obsolete")}
+def _present(tree: Taxonomy, request: BuildRequest) -> dict[str, str]:
+    """The id of the concept that has a term as its label or synonym, in any spelling."""
+    concepts = sorted(tree.concepts.values(), key=lambda c: not c.metadata.get("obsolete"))
+    ids = {spelling_key(s): c.id for c in concepts for _, w in c.wordings() for s in w.synonyms}
+    ids |= {spelling_key(c.label_in(request.language)): c.id for c in concepts}
+    return {term: ids[key] for term in request.terms if (key := spelling_key(term)) in ids}
 
-    chances = likely_parents(network, subject.terms, barred, inner, progress)
-    start = {concept: (parents or [-1])[0] for concept, parents in known.items()}
-    fallback = next(i for i in [*(position[r] for r in tree.roots), *known] if i not in barred)
-    parents = join(chances, start, fallback)
-    edges = [subject.edge(i, parents[i], chances[i]) for i in range(len(old), len(parents))]
-    for concept, parent, replaced in _adoptions(known, parents, chances):
-        edges.append(subject.edge(concept, parent, chances[concept]))
-        edges[-1].metadata["replaces"] = old[replaced].id
+
+def _edges(subject: Subject, survey: Survey, barred: set[int]) -> list[Edge]:
+    """A new term that fits nowhere gets no edge, and its concept says how sure that is."""
+    known = subject.terms.known
+    start = {concept: (parents or [TOP])[0] for concept, parents in known.items()}
+    twins = {t: of for t, of in survey.twins(subject.terms).items() if of not in barred}
+    for twin, term in twins.items():
+        subject.concepts[twin].metadata["same_as"] = subject.concepts[term].id
+        if term in known and start[term] not in barred:
+            same = survey.same.get((term, twin), DOUBTFUL_BELOW)
+            survey.chances[twin] = {start[term]: same}
+    usable = [
+        {p: c for p, c in row.items() if p not in twins and (p != TOP or c >= DOUBTFUL_BELOW)}
+        for row in survey.chances
+    ]
+    parents = join(usable, start, TOP)
+    edges = []
+    for term in range(len(known), len(parents)):
+        if parents[term] == TOP:
+            subject.concepts[term].metadata |= subject.as_top(term, survey)
+        else:
+            edges.append(subject.edge(term, parents[term], survey))
+    for concept, parent, replaced in _adoptions(known, parents, usable):
+        edges.append(subject.edge(concept, parent, survey))
+        edges[-1].metadata["replaces"] = subject.concepts[replaced].id
     return edges
 
 
@@ -89,7 +99,7 @@ def _adoptions(
         best = max(chances[concept], key=chances[concept].__getitem__, default=None)
         if best is not None and chances[concept][best] >= DOUBTFUL_BELOW:
             anchor = best
-            while anchor not in known:
+            while anchor not in known and anchor != TOP:
                 anchor = parents[anchor]
             if anchor in old_parents:
                 yield concept, best, anchor

@@ -33,9 +33,10 @@ def clusters(vectors: Tensor, members: Sequence[int], size: int) -> Iterator[lis
 class Shortlist:
     """Ranks the terms that might be a term's parent, without the network."""
 
-    def __init__(self, terms: TermSet, vectors: Tensor) -> None:
+    def __init__(self, terms: TermSet) -> None:
+        assert terms.impressions
         self._terms = terms
-        self._vectors = vectors
+        self._vectors = terms.impressions.vectors
         self._words = [words(term) for term in terms.terms]
         self._index = PhraseIndex(self._words)
 
@@ -44,7 +45,8 @@ class Shortlist:
         mined = sorted(self._terms.mentions.get(term, []), key=lambda mention: -mention.times)
         inside = sorted(self._index.find(self._words[term]), key=lambda m: (-m[2], m[1]))
         defined = list(self._index.find(words(self._terms.definitions.get(term, ""))))
-        sources = (mined, self._terms.recalled.get(term, []), inside, defined)
+        recalled = (links.get(term, []) for links in (self._terms.precedents, self._terms.recalled))
+        sources = (mined, *recalled, inside, defined)
         found = interleave([m[0] for m in matches[:3]] for matches in sources)
         return [other for other in found if other != term]
 

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from raytaxo.policy.episode.beliefs import Beliefs, Scores
 from raytaxo.policy.episode.episodes import Episodes
 from raytaxo.policy.episode.rollout import ActionScorer
+from raytaxo.policy.network.pair_head import silent
 from raytaxo.policy.network.tree_state import TreeState
 from raytaxo.policy.settings import PolicySettings
 
@@ -15,10 +16,7 @@ _ANCESTOR_PRIOR = 2.0
 
 
 def _correction(inputs: int, outputs: int) -> nn.Sequential:
-    last = nn.Linear(32, outputs)
-    nn.init.zeros_(last.weight)
-    nn.init.zeros_(last.bias)
-    return nn.Sequential(nn.Linear(inputs, 32), nn.GELU(), last)
+    return nn.Sequential(nn.Linear(inputs, 32), nn.GELU(), silent(nn.Linear(32, outputs)))
 
 
 def _log(probability: Tensor) -> Tensor:
@@ -45,7 +43,9 @@ class Actions(nn.Module):
         def repeated(values: Tensor) -> Tensor:
             return values.repeat_interleave(copies, 0)
 
-        corrections = self.pair(_pair_inputs(scores, beliefs)) * scores.pairs()[..., None]
+        moves = scores.pairs()
+        moves[..., -1] = scores.present
+        corrections = self.pair(_pair_inputs(scores, beliefs)) * moves[..., None]
         attach, displace, as_ancestor, as_sibling, while_waiting = (
             repeated(channel).contiguous() for channel in corrections.unbind(-1)
         )
@@ -61,7 +61,7 @@ class Actions(nn.Module):
         def score(episodes: Episodes) -> Tensor:
             children = episodes.edge_matrix().float()
             under = attach
-            if self.relatives and episodes.ancestors is not None:
+            if self.relatives:
                 under = torch.baddbmm(under, as_ancestor, episodes.ancestors.float().mT)
                 under = torch.baddbmm(under, as_sibling, children / (children.sum(1, True) + 1))
                 under = under + while_waiting @ episodes.waiting.float()[..., None]
@@ -85,7 +85,7 @@ def _generality(scores: Scores, beliefs: Beliefs) -> Tensor:
 def _pair_inputs(scores: Scores, beliefs: Beliefs) -> Tensor:
     parents, ancestors = beliefs.parents, beliefs.ancestors
     direct = scores.ancestors.sigmoid()
-    best = parents.amax(-1, keepdim=True).expand_as(parents)
+    best = parents[..., :-1].amax(-1, keepdim=True).expand_as(parents)
     given = (scores.given_root >= 0).float()[:, None, None].expand_as(parents)
     pairwise = [parents, parents.mT, ancestors, ancestors.mT, direct, direct.mT, best, given]
     pairwise += [_log(parents) / 8, parents @ parents.mT]

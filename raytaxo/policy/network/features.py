@@ -139,7 +139,7 @@ def _add_mentions(features: np.ndarray, terms: TermSet) -> None:
 
 def _add_recollections(features: np.ndarray, terms: TermSet) -> None:
     for child, links in terms.recalled.items():
-        for parent, steps, usual, exact in links:
+        for parent, steps, usual, exact, _ in links:
             if exact and not steps:
                 features[Pair.RECALLED_AS_SYNONYM, child, parent] = usual
             else:

@@ -1,8 +1,8 @@
 """The default architecture: one pass of the encoder over the list, then a small pair head."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -10,9 +10,11 @@ from raytaxo.policy.episode.beliefs import Beliefs, Scores
 from raytaxo.policy.episode.rollout import ActionScorer
 from raytaxo.policy.network.actions import Actions
 from raytaxo.policy.network.base import Network
-from raytaxo.policy.network.features import TERM_FEATURES, Pair, pair_features, term_features
+from raytaxo.policy.network.features import pair_features, term_features
+from raytaxo.policy.network.forest_head import ForestHead
 from raytaxo.policy.network.list_reader import read_lists
 from raytaxo.policy.network.pair_head import TERM_DIM, PairHead
+from raytaxo.policy.network.precedents import precedent_features
 from raytaxo.policy.settings import PolicySettings
 from raytaxo.policy.term_set import TermSet
 
@@ -22,19 +24,27 @@ class ListNetwork(Network):
         super().__init__(settings, device)
         self.head: nn.Module = PairHead(self.encoder.width, settings.refinements)
         self.actions = Actions(settings, TERM_DIM)
+        self.forest = ForestHead() if settings.forests else None
 
     def read(self, sets: Sequence[TermSet]) -> Scores:
-        present, given_root = self.layout(sets)
-        terms = np.zeros((*present.shape, TERM_FEATURES), dtype=np.float32)
-        pairs = np.zeros((*present.shape, present.shape[1], len(Pair)), dtype=np.float32)
-        for i, each in enumerate(sets):
-            terms[i, : len(each)] = term_features(each)
-            pairs[i, : len(each), : len(each)] = pair_features(each)
-        vectors = torch.zeros(2, *present.shape, self.encoder.width, device=self.device)
-        vectors[0, present] = self._alone(sets)
-        vectors[1, present] = read_lists(self.encoder, sets)
-        features = (torch.from_numpy(array).to(self.device) for array in (terms, pairs))
-        return Scores(present, given_root, *self.head(present, *vectors, *features))
+        present, sets = self.layout(sets), self.impress(sets)
+        alone, listed = torch.zeros(2, *present.shape, self.encoder.width, device=self.device)
+        alone[present] = torch.cat([each.impressions.vectors for each in sets if each.impressions])
+        ready = [each.listed for each in sets if each.listed is not None]
+        in_list = torch.cat(ready) if len(ready) == len(sets) else read_lists(self.encoder, sets)
+        listed = listed.index_put((present,), in_list)
+        inputs = self._padded(present, ((term_features(s), pair_features(s)) for s in sets))
+        if self.forest:
+            precedents = (precedent_features(each, self.lexicon.atlas) for each in sets)
+            inputs += self.forest.inputs(*self._padded(present, precedents))
+        roots, edges, to_root, ancestors, terms, pairs = self.head(present, alone, listed, *inputs)
+        same = None
+        if self.forest:
+            forest, tops, same = self.forest(present, alone, roots, edges, ancestors, terms, pairs)
+            roots = torch.cat([roots[:, :-1], forest[:, None]], 1)
+            to_root = torch.cat([to_root[..., :-1], tops[..., None]], 2)
+        shaped = self.shaped(sets, present, roots, edges, to_root)
+        return Scores(present, *shaped, ancestors, terms, same=same)
 
     def action_logits(
         self, sets: Sequence[TermSet], scores: Scores, beliefs: Beliefs, copies: int
@@ -44,10 +54,12 @@ class ListNetwork(Network):
             self.actions.scorer(scores, beliefs, copies),
         )
 
-    def _alone(self, sets: Sequence[TermSet]) -> Tensor:
-        ready = [each.vectors for each in sets if each.vectors is not None]
-        if len(ready) == len(sets):
-            return torch.cat(ready)
-        # Training meets each term many times; an answer must not depend on earlier requests.
-        terms = [term for each in sets for term in each.terms]
-        return self.encoder.embed(terms, remember=not torch.is_inference_mode_enabled())
+    def _padded(self, present: Tensor, features: Iterable[tuple[Any, Any]]) -> tuple[Tensor, ...]:
+        """Each set's features of terms and of pairs, as two batches."""
+        sets = [(torch.as_tensor(terms), torch.as_tensor(pairs)) for terms, pairs in features]
+        of_terms = torch.zeros(*present.shape, sets[0][0].shape[-1])
+        of_pairs = torch.zeros(*present.shape, present.shape[1], sets[0][1].shape[-1])
+        for i, (terms, pairs) in enumerate(sets):
+            of_terms[i, : len(terms)] = terms
+            of_pairs[i, : len(terms), : len(terms)] = pairs
+        return of_terms.to(self.device), of_pairs.to(self.device)

@@ -7,9 +7,16 @@ from raytaxo.policy.episode.beliefs import IMPOSSIBLE
 from raytaxo.policy.network.features import TERM_FEATURES, Pair
 
 TERM_DIM = 256
-_PAIR_DIM = 64
+PAIR_DIM = 64
 _MATCHES = 16
 _ROUTES = 8
+
+
+def silent(layer: nn.Linear) -> nn.Linear:
+    """A layer that starts with no say, so that it can join a trained network."""
+    nn.init.zeros_(layer.weight)
+    nn.init.zeros_(layer.bias)
+    return layer
 
 
 class Refinement(nn.Module):
@@ -17,12 +24,12 @@ class Refinement(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.norm = nn.LayerNorm(_PAIR_DIM)
-        self.routes = nn.Linear(_PAIR_DIM, 6 * _ROUTES)
+        self.norm = nn.LayerNorm(PAIR_DIM)
+        self.routes = nn.Linear(PAIR_DIM, 6 * _ROUTES)
         self.update = nn.Sequential(
-            nn.Linear(_PAIR_DIM + 7 * _ROUTES, 2 * _PAIR_DIM),
+            nn.Linear(PAIR_DIM + 7 * _ROUTES, 2 * PAIR_DIM),
             nn.GELU(),
-            nn.Linear(2 * _PAIR_DIM, _PAIR_DIM),
+            silent(nn.Linear(2 * PAIR_DIM, PAIR_DIM)),
         )
 
     def forward(self, pairs: Tensor, present: Tensor) -> Tensor:
@@ -47,26 +54,34 @@ class PairHead(nn.Module):
         )
         self.term_norm = nn.LayerNorm(TERM_DIM)
         self.match = nn.Linear(TERM_DIM, 2 * _MATCHES * 32)
-        self.ends = nn.Linear(TERM_DIM, 2 * _PAIR_DIM)
-        self.pair = nn.Linear(2 * len(Pair) + _MATCHES + 5, _PAIR_DIM)
+        self.ends = nn.Linear(TERM_DIM, 2 * PAIR_DIM)
+        self.pair = nn.Linear(2 * len(Pair) + _MATCHES + 5, PAIR_DIM)
         self.refinements = nn.ModuleList(Refinement() for _ in range(refinements))
-        self.score = nn.Sequential(
-            nn.LayerNorm(_PAIR_DIM), nn.Linear(_PAIR_DIM, _PAIR_DIM), nn.GELU()
-        )
-        self.edge = nn.Linear(_PAIR_DIM, 3)
+        self.score = nn.Sequential(nn.LayerNorm(PAIR_DIM), nn.Linear(PAIR_DIM, PAIR_DIM), nn.GELU())
+        self.edge = nn.Linear(PAIR_DIM, 3)
         self.root = nn.Sequential(
-            nn.Linear(TERM_DIM + 2 * _PAIR_DIM, _PAIR_DIM), nn.GELU(), nn.Linear(_PAIR_DIM, 1)
+            nn.Linear(TERM_DIM + 2 * PAIR_DIM, PAIR_DIM), nn.GELU(), nn.Linear(PAIR_DIM, 1)
         )
 
     def forward(
-        self, present: Tensor, alone: Tensor, listed: Tensor, of_terms: Tensor, of_pairs: Tensor
+        self,
+        present: Tensor,
+        alone: Tensor,
+        listed: Tensor,
+        of_terms: Tensor,
+        of_pairs: Tensor,
+        to_terms: Tensor | float = 0,
+        to_pairs: Tensor | float = 0,
     ) -> tuple[Tensor, ...]:
-        """Logits for roots, edges, edges to the root and ancestors, then the terms' vectors."""
+        """Logits for roots, edges, edges to the root and ancestors; the terms' and pairs' states.
+
+        `to_terms` and `to_pairs` are added to the first states.
+        """
         size = present.sum(-1)[:, None, None]
         cosines, centrality = _similarities(alone, present)
         scaled = alone * alone.shape[-1] ** 0.5 / 2
         terms = self.term(torch.cat([self.norm(listed), scaled, of_terms, centrality], -1))
-        terms = self.term_norm(self.context(terms, src_key_padding_mask=~present))
+        terms = self.term_norm(self.context(terms + to_terms, src_key_padding_mask=~present))
 
         as_child, as_parent = self.match(terms).unflatten(-1, (2, _MATCHES, -1)).unbind(2)
         matches = torch.einsum("bihd,bjhd->bijh", as_child, as_parent) / as_child.shape[-1] ** 0.5
@@ -74,14 +89,14 @@ class PairHead(nn.Module):
             torch.cat([2 * of_pairs, 2 * of_pairs.transpose(1, 2), matches, cosines], -1)
         )
         child, parent = self.ends(terms).chunk(2, -1)
-        pairs = pairs + (child[:, :, None] + parent[:, None]) / 2
+        pairs = pairs + (child[:, :, None] + parent[:, None]) / 2 + to_pairs
         for refinement in self.refinements:
             pairs = refinement(pairs, present)
 
         pairs = self.score(pairs) * (present[:, :, None] & present[:, None])[..., None]
         edges, for_root, ancestors = (3 * self.edge(pairs)).unbind(-1)
         roots = 3 * self.root(torch.cat([terms, pairs.sum(1) / size, pairs.sum(2) / size], -1))
-        return roots[..., 0], edges, edges + for_root, ancestors, terms
+        return roots[..., 0], edges, edges + for_root, ancestors, terms, pairs
 
 
 def _similarities(vectors: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:

@@ -43,8 +43,10 @@ class PairNetwork(Network):
             self.state = nn.Sequential(*projection, joined)
 
     def read(self, sets: Sequence[TermSet]) -> PairScores:
-        present, given_root = self.layout(sets)
-        (is_a,) = self.encoder.tokenize([_IS_A[self.settings.language]], TERM_TOKENS)
+        present = self.layout(sets)
+        (is_a,) = self.encoder.tokenize(
+            [_IS_A.get(self.settings.language, _IS_A["en"])], TERM_TOKENS
+        )
         tokens = [self.encoder.tokenize(each.terms, TERM_TOKENS) for each in sets]
         sentences = [x + is_a + y for terms in tokens for x in terms for y in terms]
         pairs = present[:, :, None] & present[:, None]
@@ -55,7 +57,8 @@ class PairNetwork(Network):
         # The root is the term that nothing claims as a child.
         roots = (nn.functional.logsigmoid(-edges) * others).sum(-1)
         terms = actions.diagonal(0, 1, 2).mT
-        return PairScores(present, given_root, roots, edges, edges, edges, terms, actions)
+        shaped = self.shaped(sets, present, roots, edges, edges)
+        return PairScores(present, *shaped, edges, terms, actions)
 
     def action_logits(
         self, sets: Sequence[TermSet], scores: Scores, beliefs: Beliefs, copies: int

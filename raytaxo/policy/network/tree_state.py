@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from raytaxo.policy.episode.beliefs import IMPOSSIBLE
 from raytaxo.policy.episode.episodes import Episodes
 from raytaxo.policy.episode.rollout import ActionScorer
+from raytaxo.policy.network.pair_head import silent
 
 
 def visible_matrix(episodes: Episodes) -> Tensor:
@@ -19,10 +20,7 @@ class TreeState(nn.Module):
         super().__init__()
         self.project = nn.Linear(term_dim, 4 * dim)
         self.mix = nn.Linear(dim, dim)
-        self.ask = nn.Linear(term_dim, 2 * dim)
-        # The state starts with no say, and earns one under REINFORCE.
-        nn.init.zeros_(self.ask.weight)
-        nn.init.zeros_(self.ask.bias)
+        self.ask = silent(nn.Linear(term_dim, 2 * dim))
 
     def scorer(self, terms: Tensor) -> ActionScorer:
         """Scores each [term, target] by the state of the target and of the whole tree."""

@@ -7,9 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
-from raytaxo.taxonomy import Taxonomy
+from raytaxo.policy.term_set import TOP
+from raytaxo.taxonomy import Concept, Taxonomy
 from raytaxo.text.terms import fold
 from raytaxo.training.data.example import Example
+
+_SYNONYMS_KEPT = 4
 
 
 @dataclass
@@ -31,7 +34,7 @@ class Hierarchy:
             parents[position[edge.child]].append(position[edge.parent])
         concepts = taxonomy.concepts.values()
         return cls(
-            [{fold(concept.label): 1} for concept in concepts],
+            [_names_of(concept) for concept in concepts],
             parents,
             [fold(concept.definition or "") for concept in concepts],
         )
@@ -89,15 +92,23 @@ class Hierarchy:
             )
         return self._below[root]
 
-    def example(self, named: Iterable[tuple[int, str]]) -> Example:
-        """Each node under its nearest listed ancestor. The root comes first; names count once."""
+    def example(self, named: Iterable[tuple[int, str]], *, rooted: bool = True) -> Example:
+        """Each node under its nearest listed ancestor. A root comes first; names count once."""
         nodes: dict[str, int] = {}
         for node, name in named:
             nodes.setdefault(name, node)
         position = {node: i for i, node in enumerate(nodes.values())}
-        parents = [-1] + [position.get(self._nearest(n, position), 0) for n in list(position)[1:]]
+        parents = [position.get(self._nearest(n, position), 0 if rooted else TOP) for n in position]
+        if rooted:
+            parents[0] = TOP
         texts = {i: self.definitions[node] for node, i in position.items() if self.definitions}
-        return Example(list(nodes), parents, glossary={i: t for i, t in texts.items() if t})
+        others = ([n for n in self.names[node] if n not in nodes] for node in position)
+        return Example(
+            list(nodes),
+            parents,
+            glossary={i: text for i, text in texts.items() if text},
+            synonyms={i: names for i, names in enumerate(others) if names},
+        )
 
     def whole(self, root: int) -> Example:
         nodes = [root, *self.below(root)[0].tolist()]
@@ -110,3 +121,10 @@ class Hierarchy:
                 return ancestor
             above.extend(parent for parent in self.parents[ancestor] if parent not in above)
         return -1
+
+
+def _names_of(concept: Concept) -> dict[str, int]:
+    # A synonym with brackets is mostly a note or a translation.
+    synonyms = [fold(name) for name in concept.synonyms if "(" not in name][:_SYNONYMS_KEPT]
+    label = fold(concept.label)
+    return {label: 1} | {name: 0 for name in synonyms if name and name != label}

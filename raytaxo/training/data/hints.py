@@ -7,7 +7,7 @@ from numpy.random import Generator
 from pydantic import BaseModel, ConfigDict, Field
 
 from raytaxo.lexicon.lexicon import Lexicon
-from raytaxo.policy.term_set import Mention
+from raytaxo.policy.term_set import TOP, Mention
 from raytaxo.training.data.example import Example
 
 _ONSETS = [*"bdfgklmnprstvwz", "bl", "kr", "sn", "fl"]
@@ -25,6 +25,9 @@ class HintShares(BaseModel):
         0.2, ge=0, le=1, description="Share of WordNet's that get the lexicon; 0 for no lexicon."
     )
     plurals: float = Field(0.08, ge=0, le=1, description="Share whose terms are made plural.")
+    forests: float = Field(0.3, ge=0, le=1, description="Share that have no single root.")
+    synonyms: float = Field(0.2, ge=0, le=1, description="Share that list a thing twice.")
+    classes: float = Field(0.06, ge=0, le=1, description="Share that sort items into classes.")
 
 
 def with_hints(
@@ -39,14 +42,14 @@ def with_hints(
     example = tree.subset(rng.permutation(len(tree.terms)).tolist())
     spellings = list(example.terms)
     example.seed = int(rng.integers(2**31))
-    example.root_given = bool(rng.random() < shares.root)
+    example.root_given = bool(rng.random() < shares.root) and not example.is_forest
     if rng.random() < shares.definitions:
         example.definitions = _some(
             example.glossary, rng, 1 if rng.random() < 0.75 else rng.random()
         )
     if rng.random() < shares.corpus:
         _add_corpus(example, rng, language, mined)
-    if rng.random() < shares.starting_tree:
+    if rng.random() < shares.starting_tree and not example.known:
         _add_starting_tree(example, rng)
     if language == "en" and rng.random() < shares.plurals:
         example.terms = [_plural(term) for term in example.terms]
@@ -104,23 +107,31 @@ def _mention_mined(example: Example, hypernyms: dict[int, list[str]]) -> None:
                 example.mentions.setdefault(term, []).append(mention)
 
 
-def add_recollections(example: Example, rng: Generator, lexicon: Lexicon) -> None:
-    """It knows every term of a WordNet tree, but only some of a user's."""
-    coverage = rng.uniform(0.4, 1.5)
-    # With its first word spoiled, a term can be found only by its ending.
-    terms = [term if rng.random() < coverage else f"qq{term}" for term in example.terms]
+def add_recollections(
+    example: Example, lexicon: Lexicon, hidden: tuple[str, ...], rng: Generator | None = None
+) -> None:
+    """With `rng`, for a tree of WordNet's, it knows only some of the terms, as of a user's."""
+    terms = example.terms
+    if rng:
+        coverage = rng.uniform(0.4, 1.5)
+        # With its first word spoiled, a term can be found only by its ending.
+        terms = [term if rng.random() < coverage else f"qq{term}" for term in terms]
     example.recalled = lexicon.recall(terms)
+    example.precedents = lexicon.precedents(example.terms, hidden)
+    example.hidden = hidden
 
 
 def _add_starting_tree(example: Example, rng: Generator) -> None:
+    """A top term without children is a new one that fits nowhere."""
     inner = set(example.parents)
-    leaves_out, inner_out = rng.uniform(0.1, 0.5), rng.choice([0, 0, 0.25])
-    known = {
-        term
-        for term in range(len(example.terms))
-        if term == example.root or rng.random() >= (inner_out if term in inner else leaves_out)
-    }
-    example.root_given = True
+    leaves_out, inner_out = rng.uniform(0.05, 0.5), rng.choice([0, 0, 0.25])
+
+    def is_known(term: int) -> bool:
+        if example.parents[term] == TOP:
+            return term in inner
+        return rng.random() >= (inner_out if term in inner else leaves_out)
+
+    known = set(filter(is_known, range(len(example.terms))))
     example.known = {t: [a for a in example.ancestors(t) if a in known][:1] for t in sorted(known)}
 
 

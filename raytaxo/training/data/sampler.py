@@ -11,7 +11,7 @@ from raytaxo.training.data.example import Example
 from raytaxo.training.data.hierarchy import Hierarchy
 
 
-class Source(Protocol):
+class Sampler(Protocol):
     def __len__(self) -> int:
         """How many different roots it can draw from."""
 
@@ -118,11 +118,57 @@ class Sketches:
         return _named(hierarchy, list(chosen)[:size], rng, synonyms=0.6)
 
 
+class Branches:
+    """A connected part of a taxonomy: some of each concept's children, and some of theirs.
+
+    With `forests`, it may also start from the top concepts, which have no parent.
+    """
+
+    def __init__(self, hierarchy: Hierarchy, sizes: tuple[int, int], *, forests: bool) -> None:
+        self.hierarchy = hierarchy
+        self.sizes = sizes
+        tops = [node for node, parents in enumerate(hierarchy.parents) if not parents]
+        self.starts = [[root] for root in np.flatnonzero(hierarchy.sizes >= 6).tolist()]
+        self.starts += [tops] * (1 + len(self.starts) // 30) if forests and len(tops) > 2 else []
+        reach = [int(hierarchy.sizes[start].sum()) for start in self.starts]
+        self.odds = np.cumsum(np.minimum(reach, 4 * sizes[1]) ** 0.9)
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def draw(self, rng: Generator) -> Example:
+        hierarchy, start = self.hierarchy, self.starts[_pick(self.odds, rng)]
+        size = round(np.exp(rng.uniform(*np.log(self.sizes))))
+        brood, depth_first = rng.uniform(3, 8 + size / 3), rng.choice([0, 0.3, 0.7])
+        chosen = dict.fromkeys(start if len(start) == 1 else [])
+        waiting = [hierarchy.children[start[0]] if chosen else start]
+        while waiting and len(chosen) < size:
+            at = (
+                -1 if rng.random() < depth_first else int(rng.integers(len(waiting)) * rng.random())
+            )
+            children = waiting.pop(at)
+            count = 1 + int(rng.poisson(brood if len(chosen) > 1 else min(brood, size / 4)))
+            taken = [children[i] for i in rng.permutation(len(children)).tolist()]
+            for child in [node for node in taken if node not in chosen][:count]:
+                chosen[child] = None
+                waiting += [hierarchy.children[child]] if hierarchy.children[child] else []
+            # What is left over fills a set that would otherwise stay small.
+            if not waiting and len(chosen) < size:
+                rest = ([c for c in hierarchy.children[node] if c not in chosen] for node in chosen)
+                waiting = [children for children in rest if children]
+        nodes = [node for node in chosen if hierarchy.names[node]][:size]
+        if len(nodes) < 2:
+            return self.draw(rng)
+        return _named(hierarchy, nodes, rng, synonyms=0.05, rooted=len(start) == 1)
+
+
 def _pick(cumulative_odds: np.ndarray, rng: Generator) -> int:
     return int(np.searchsorted(cumulative_odds, rng.random() * cumulative_odds[-1], side="right"))
 
 
-def _named(hierarchy: Hierarchy, nodes: list[int], rng: Generator, synonyms: float) -> Example:
+def _named(
+    hierarchy: Hierarchy, nodes: list[int], rng: Generator, synonyms: float, rooted: bool = True
+) -> Example:
     """Each node under its first name or, with the chance `synonyms`, any of them by familiarity."""
 
     def name(node: int) -> str:
@@ -131,4 +177,4 @@ def _named(hierarchy: Hierarchy, nodes: list[int], rng: Generator, synonyms: flo
             return next(iter(names))
         return max(names, key=lambda name: rng.random() ** (1 + names[name]) ** -2)
 
-    return hierarchy.example((node, name(node)) for node in nodes)
+    return hierarchy.example(((node, name(node)) for node in nodes), rooted=rooted)

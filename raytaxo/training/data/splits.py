@@ -9,14 +9,26 @@ from raytaxo.errors import InputError
 from raytaxo.formats import read_taxonomies
 from raytaxo.training.data.example import Example
 from raytaxo.training.data.hierarchy import Hierarchy
+from raytaxo.training.data.mess import without_top
+from raytaxo.training.data.sampler import Branches
 
 _DEV_SHARE, _DEV_TREES, _DEV_TERMS = 0.15, 80, 60
+_DRAWN_TREES = 24
 
 
 def read_gold_trees(paths: Iterable[Path]) -> list[Example]:
     return [
         t for p in paths for each in read_taxonomies(p) for t in whole_trees(Hierarchy.of(each))
     ]
+
+
+def draw_dev_trees(path: Path, *, forests: bool) -> list[Example]:
+    """Seeded parts of a large taxonomy. With `forests`, every third has lost its top."""
+    rng, trees = np.random.default_rng(0), []
+    for taxonomy in read_taxonomies(path):
+        if len(parts := Branches(Hierarchy.of(taxonomy), (20, 70), forests=False)):
+            trees += [parts.draw(rng) for _ in range(_DRAWN_TREES)]
+    return [without_top(t, rng) if forests and i % 3 == 2 else t for i, t in enumerate(trees)]
 
 
 def whole_trees(hierarchy: Hierarchy) -> list[Example]:

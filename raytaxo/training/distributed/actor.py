@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import ray
 import torch
 
+from raytaxo.lexicon.lexicon import Lexicon
 from raytaxo.policy.policy import Policy
 from raytaxo.policy.settings import PolicySettings
 from raytaxo.training import objective
@@ -19,6 +21,7 @@ from raytaxo.training.distributed.flat import flatten, trainable, unflatten
 class Weights:
     version: int
     flat: np.ndarray
+    lexicon: ray.ObjectRef[Lexicon] | None = None
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class RolloutActor:
         self.layout = self.policy.weights()
         self.parameters = trainable(self.policy.network)
         self.version = -1
+        self._lexicon: ray.ObjectRef[Lexicon] | None = None
 
     def gradient(
         self,
@@ -70,6 +74,8 @@ class RolloutActor:
         return function(self.policy, items)
 
     def _take(self, weights: Weights) -> None:
+        if weights.lexicon is not None and weights.lexicon != self._lexicon:
+            self.policy.network.lexicon, self._lexicon = ray.get(weights.lexicon), weights.lexicon
         if weights.version != self.version:
             pieces = unflatten(torch.tensor(weights.flat, device=self.device), self.layout.values())
             self.policy.load_weights(dict(zip(self.layout, pieces, strict=True)))

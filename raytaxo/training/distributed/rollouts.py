@@ -1,12 +1,14 @@
 """The learner's view of its actors: gradients, scores and trees for the newest weights."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
 import numpy as np
 import ray
 
+from raytaxo.lexicon.lexicon import Lexicon
 from raytaxo.policy.evaluation import summarise, tree_scores
 from raytaxo.policy.policy import Policy
 from raytaxo.taxonomy import Taxonomy
@@ -18,13 +20,14 @@ from raytaxo.training.objective import ObjectiveSettings
 
 
 class Rollouts:
-    def __init__(self, pool: ActorPool, objective: ObjectiveSettings) -> None:
+    def __init__(self, pool: ActorPool, objective: ObjectiveSettings, lexicon: Lexicon) -> None:
+        self._lexicon = ray.put(lexicon)
         self._pool = pool
         self._objective = objective
 
     def publish(self, weights: Weights) -> None:
         """Store the weights once; each node fetches them once."""
-        self._weights = ray.put(weights)
+        self._weights = ray.put(replace(weights, lexicon=self._lexicon))
 
     def gradients(self, examples: list[Example], phase: PhaseName) -> list[Gradient]:
         return self._spread("gradient", examples, phase, self._objective)

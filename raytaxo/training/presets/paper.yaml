@@ -8,6 +8,7 @@ policy:
   lora_rank: 0
   first_term: random
   insert: false
+  state_dim: 100
 data:
   max_terms: 50
   hints: {root: 0, definitions: 0, corpus: 0, starting_tree: 0, lexicon: 0, plurals: 0}

@@ -68,7 +68,7 @@ def run_sweep(sweep: SweepSettings) -> Outcome:
 
 
 def _open_run(sweep: SweepSettings, config: TrainConfig) -> str:
-    dataset = load_dataset(config.data, config.policy.language)
+    dataset = load_dataset(config.data, config.policy)
     if not dataset.dev:
         raise InputError("A sweep needs dev trees to compare its trials on: set data.dev.")
     search = sweep.model_dump(mode="json", exclude={"preset", "train", "concurrent"})
