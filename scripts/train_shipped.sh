@@ -23,12 +23,22 @@ warm() {
         "output=$work/warm"
 }
 
-warm_multi() {
-    train name=shipped-warm-multi "start_from=$work/released/zh" "${multilingual[@]}" \
-        "data.train=[$sets/train_other,$sets/knowledge_other,$sets/train]" \
-        "data.lexicon=[$sets/train_other,$sets/knowledge_other,$sets/knowledge]" \
-        data.hints.definitions=0.03 warm_start.steps=1200 warm_start.evaluate_every=600 \
-        "output=$work/warm_multi"
+# REINFORCE, on trees that the warm start never saw. The lexicon now takes every source.
+en() {
+    train name=shipped-en "start_from=$work/warm" "${english[@]}" "data.train=$sets/unseen" seed=1 \
+        "data.lexicon=[$sets/train,$sets/knowledge,$sets/unseen,$sets/held_out]" \
+        data.file_share=0.9 data.max_terms=50 data.hints.definitions=0.02 data.hints.corpus=0 \
+        data.hints.starting_tree=0 data.hints.classes=0 warm_start.steps=0 objective.end_to_end=true \
+        reinforce.steps=60 reinforce.trees=6 reinforce.evaluate_every=60 \
+        reinforce.encoder_rate=4e-5 reinforce.head_rate=1e-4 "output=$shipped/en"
 }
 
-for stage in ${@:-prepare warm warm_multi}; do "$stage"; done
+multi() {
+    train name=shipped-multi "start_from=$work/released/zh" "${multilingual[@]}" \
+        "data.train=[$sets/train_other,$sets/knowledge_other,$sets/train]" \
+        "data.lexicon=[$sets/train_other,$sets/knowledge_other,$sets/knowledge,$sets/unseen]" \
+        data.hints.definitions=0.02 data.max_terms=90 warm_start.steps=900 \
+        warm_start.evaluate_every=900 "output=$shipped/multi"
+}
+
+for stage in ${@:-prepare warm en multi}; do "$stage"; done
