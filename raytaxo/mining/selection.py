@@ -41,7 +41,7 @@ def select_terms(
     if size < 2:
         raise InputError(f"a taxonomy needs a size of at least 2, not {size}")
     wanted = term_key(root) if root else None
-    support = _support(evidence, {*subject_words(evidence), wanted})
+    support = _support(evidence, subject_words(evidence) | ({wanted} if wanted else set()))
     if not support:
         raise InputError("the corpus states no is-a pairs; check its language, or give terms")
     if below := _below(support, wanted):
@@ -75,7 +75,7 @@ def select_terms(
     return ([root, *others][:size] if root else others), root
 
 
-def _support(evidence: Evidence, subjects: set[str | None]) -> Support:
+def _support(evidence: Evidence, subjects: set[str]) -> Support:
     """For each term, the weight of the evidence for each of its hypernyms."""
     named = {key for keys in evidence.by_key for key in keys} | subjects
     weights: Support = defaultdict(lambda: defaultdict(float))

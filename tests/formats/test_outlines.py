@@ -27,6 +27,8 @@ NESTED = {
     '{"en": "saw"}, "narrower": ["hacksaw"]}, "drill"]}',
     "unnamed.json": '{"kind": "tool", "children": [{"kind": "saw", "children": '
     '[{"kind": "hacksaw"}]}, {"kind": "drill"}]}',
+    "images.json": '{"LabelName": "tool", "Subcategory": [{"LabelName": "saw", "Subcategory": '
+    '[{"LabelName": "hacksaw"}]}, {"LabelName": "drill"}]}',
     "map.json": '{"tool": {"saw": {"hacksaw": {}}, "drill": {}}}',
     "counts.json": '{"tool": {"saw": {"hacksaw": 12}, "drill": 7}}',
     "tree.yaml": "tool:\n  saw:\n    - hacksaw\n  drill:\n",
@@ -49,6 +51,7 @@ FLAT = {
     "keyed.json": '{"t": {"name": "tool"}, "s": {"name": "saw", "parent": "t"}, '
     '"h": {"name": "hacksaw", "parent": "s"}, "d": {"name": "drill", "parent": "t"}}',
     "parents.yaml": "saw: tool\nhacksaw: saw\ndrill: tool\n",
+    "children.json": '{"tool": ["saw", "drill"], "saw": ["hacksaw"]}',
     "paths.json": '["tool > saw > hacksaw", "tool > drill"]',
 }
 LINES = {
@@ -69,6 +72,12 @@ LINES = {
     "     └─■──drill ── Topic: 2\n",
     "tree.txt": "tool\n|-- saw\n|   `-- hacksaw\n`-- drill\n\n2 directories, 2 files\n",
     "windows.txt": "tool\r\n+---saw\r\n|   \\---hacksaw\r\n\\---drill\r\n",
+    "networkx.txt": "╙── tool\n    ├─╼ saw\n    │   └─╼ hacksaw\n    └─╼ drill\n",
+    "typed.txt": "tool\n|_ saw\n|  |_ hacksaw\n|_ drill\n",
+    "dashes.txt": "tool\n- saw\n-- hacksaw\n- drill\n",
+    "wordpress.txt": "tool\n— saw\n— — hacksaw\n— drill\n",
+    "commas.txt": "7,tool > saw > hacksaw\n9,tool > drill >\n",
+    "bullets.txt": "- tool > saw > hacksaw\n- tool > drill\n",
     "npm.txt": "tool\n├─┬ saw\n│ └── hacksaw\n│\n└── drill\n",
 }
 FILES = NESTED | FLAT | LINES
@@ -127,6 +136,13 @@ def test_any_edits_are_what_is_read_back(name):
         ("a.txt", "2020 cars > a\n2021 cars > b\n", [("a", "2020 cars"), ("b", "2021 cars")]),
         ("a.yaml", "code:\n- no\n- 007\n- 1.10\n", [(c, "code") for c in ("007", "1.10", "no")]),
         ("a.txt", "a\xa0b > c\na b > d\n", [("c", "a b"), ("d", "a b")]),
+        ("a.txt", "a/b\nc/d\ne/f\n", [("b", "a"), ("d", "c"), ("f", "e")]),
+        ("a.yaml", "a:\n- kind: b\n- kind: c\n", [("b", "a"), ("c", "a")]),
+        (
+            "a.yaml",
+            "name: a\nitems:\n- {id: 1, name: b}\n- {id: 2, name: c, parent_id: 1}\nid: 0",
+            [("b", "a"), ("c", "b")],
+        ),
         ("a.yaml", "tree: [oak]\n", [("oak", "tree")]),
         ("a.yaml", "a:\n  men: []\n  children: []\n", [("children", "a"), ("men", "a")]),
     ],

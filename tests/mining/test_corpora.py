@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+from pathlib import Path
 
 import pytest
 from clusters import ray_cluster
@@ -26,6 +27,8 @@ FILES = {
     "wiki_00": f'<doc id="1" url="u" title="Yawl">\nYawl\n\n{YAWL}\n</doc>\n'
     f'<doc id="2" url="u" title="Owl">\nOwl\n\n{OWL}\n</doc>\n',
 }
+CORPORA = Path(__file__).parent / "corpora"
+CASES = [json.loads(line) for line in (CORPORA / "cases.jsonl").read_text("utf-8").splitlines()]
 
 
 def pairs_of(evidence):
@@ -52,6 +55,11 @@ def test_bytes_give_what_the_file_does(tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
     (tmp_path / name).write_bytes(FILES[name].encode())
     assert mine(read_document(FILES[name].encode(), name)) == mine_paths(name)
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["file"])
+def test_corpora_that_were_once_misread(case):
+    assert pairs_of(mine_paths(CORPORA / case["file"])) == set(map(tuple, case["pairs"]))
 
 
 def test_progress_reaches_its_total(tmp_path):

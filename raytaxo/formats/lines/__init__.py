@@ -45,10 +45,14 @@ def write(tree: Taxonomy, format: str) -> bytes:
 
 
 def _style_of(lines: list[str]) -> str:
-    indented = sum(line[0].isspace() for line in lines)
     with_cells = sum("\t" in outline.bare(line) for line in lines)
     manner = pathlist.manner_of(lines)
-    with_path = sum(len(manner.split(line.strip())[1]) > 1 for line in lines)
+    joined = [len(manner.split(line.strip())[1]) > 1 for line in lines]
+    with_path = sum(joined)
+    indented = sum(
+        line[0].isspace() or (line[0] in "-*—•" and not is_path)
+        for line, is_path in zip(lines, joined, strict=True)
+    )
     if with_path > indented and (manner.ids or 2 * with_cells <= len(lines)):
         return "paths"
     if with_cells > indented:

@@ -12,7 +12,7 @@ from raytaxo.taxonomy import Edge, Taxonomy
 _BARS = r"[\s│┃║|]*"
 _BRANCH = re.compile(
     rf"(?P<bars>{_BARS}?)(?:\[(?P<level>\d+)\] )?"
-    r"(?:[├└┣┗╠╚╟╙╰][─━═┬>-]*(?:■─+)?|[|`+\\](?:-{2,}|-(?=\s)|_{2,}))\s*(?P<rest>\S.*)"
+    r"(?:[├└┣┗╠╚╟╙╰][─━═┬╼>-]*(?:■─+)?|[|`+\\](?:-{2,}|[-_](?=\s)|_{2,}))\s*(?P<rest>\S.*)"
 )
 _FIGURE = re.compile(r"\s\s(\d{1,3})%(?: \?.*)?$| ── Topic: -?\d+$")
 # A Markdown fence, the lines' own gaps, and what raytaxo and `tree` print around a tree.
@@ -70,11 +70,13 @@ def write(tree: Taxonomy, text: str) -> bytes:
     before, texts = _parse(text)
     if (tree.concepts, tree.edges) == (before.concepts, before.edges):
         return text.encode()
-    old = {(place.id, place.above and place.above.id): rest for place, rest in texts.items()}
+    old = {
+        (place.id, place.above.id if place.above else None): rest for place, rest in texts.items()
+    }
     lines = [line for line in split_lines(text) if line.startswith("# ")]
     for visit, guide, _ in guides(tree, text.isascii()):
         concept = visit.concept
-        was = old.get((concept.id, visit.edge and visit.edge.parent))
+        was = old.get((concept.id, visit.edge.parent if visit.edge else None))
         if visit.again:
             lines.append(guide + one_line(concept.label) + SEEN)
         elif was and reads_alike(before.concepts[concept.id], concept):

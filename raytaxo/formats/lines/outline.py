@@ -15,7 +15,10 @@ from raytaxo.formats.nesting import Nesting, Place, check_depth, ids_are_implied
 from raytaxo.formats.text import join_lines, line_ending, one_line, split_lines
 from raytaxo.taxonomy import Taxonomy
 
-_LINE = re.compile(r"(\s*)((?:[-*+•◦▪]|#{1,6}|\d+(?:\.\d+)*[.)]|\d+(?:\.\d+)+)\s+)?(.*)", re.S)
+_DEPTH_SIGNS = "-*—"  # repeated for each level, as in "-- pug" and "— — pug"
+_LINE = re.compile(
+    r"(\s*)((?:[-*]+|—(?: ?—)*|[+•◦▪]|#{1,6}|\d+(?:\.\d+)*[.)]|\d+(?:\.\d+)+)\s+)?(.*)", re.S
+)
 _ID = re.compile(r"[ \xa0]\{#(\S+)\}$")
 _PUNCTUATION = r"[!-/:-@\[-`{-~]"
 
@@ -62,7 +65,7 @@ def _parse(text: str, style: str) -> tuple[Taxonomy, list[Line], list[str]]:
             continue
         if marker[:1].isdigit() and not numbered and not prose:  # "3.5 mm jack"
             marker, rest = "", marker + rest
-        steps = marker.strip(" \t.)").count(".") if marker[:1].isdigit() else 0
+        steps = _steps(marker)
         level = (marker.count("#"), 0, 0) if heading else (7, len(indent.expandtabs(4)), steps)
         closed = None
         while stack and stack[-1][0] >= level:
@@ -81,6 +84,13 @@ def _parse(text: str, style: str) -> tuple[Taxonomy, list[Line], list[str]]:
         lines.append(Line(place, indent, marker, rest, notes))
         notes = []
     return nesting.taxonomy(), lines, notes
+
+
+def _steps(marker: str) -> int:
+    """How far a marker alone sets its line in: a bullet goes under the bare line before it."""
+    if marker[:1].isdigit():
+        return marker.strip(" \t.)").count(".")
+    return sum(map(marker.count, _DEPTH_SIGNS)) or int(bool(marker))
 
 
 def write(tree: Taxonomy, text: str, style: str) -> bytes:

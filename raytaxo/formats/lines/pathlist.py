@@ -19,7 +19,7 @@ from raytaxo.taxonomy import Taxonomy
 # Word processors put in dashes and no-break spaces.
 _DASH = r"[ \xa0][-–—][ \xa0]"
 _WITH_ID = re.compile(rf"(\S+)([ \xa0]*(?:{_DASH}|\t|:[ \xa0]))\s*(.+)")
-_WITH_NUMBER = re.compile(r"([A-Z]*\d[\w.-]*)([ \xa0]+)(.+)")
+_WITH_NUMBER = re.compile(r"([A-Z]*\d(?:[\w.-]*\w)?)( ?[.,;)|] ?|[ \xa0]+)(.+)")
 
 
 @dataclass
@@ -35,7 +35,7 @@ class Manner:
         match = self.ids.fullmatch(line) if self.ids else None
         path = (match[3] if match else line).removeprefix(self.lead)
         labels = split_path(path, separator_of(self.joint))
-        if self.joint in "/\\" and labels[1:] and not labels[-1]:  # as folders are written
+        while labels[1:] and not labels[-1]:  # as folders, and joined columns, are written
             labels.pop()
         return unquote(match[1]) if match else "", labels
 
@@ -54,7 +54,10 @@ def manner_of(lines: list[str]) -> Manner:
         manner = Manner(pattern, re.sub(" +", " ", matches[0][2]), joint, _lead_of(paths, joint))
         # "Men - Shoes" has no id if "Men - Shoes > Boots" follows, and "2020 Models" may have none.
         named = {(id, labels[-1]) for id, labels in map(manner.split, lines)}
-        if len(dict(named)) == len(named) and (pattern is _WITH_ID or _nest(paths, joint)):
+        starts = [path.partition(joint)[0] for path in paths if joint in path]
+        punctuated = manner.after_id.strip() and len(set(starts)) < len(starts)
+        plausible = pattern is _WITH_ID or punctuated or _nest(paths, joint)
+        if plausible and len(dict(named)) == len(named):
             return manner
     joint = _joint_of(lines)
     return Manner(joint=joint, lead=_lead_of(lines, joint))
@@ -69,13 +72,15 @@ def _joint_of(paths: list[str]) -> str:
             continue
         starts = Counter(path.partition(joint)[0] for path in paths)
         shared = sum(count for start, count in starts.items() if count > 1 or not start)
-        if joint.strip() not in "/|\\" or 2 * shared > len(paths):
+        everywhere = len(paths) > 2 and all(joint in path for path in paths)
+        if joint.strip() not in "/|\\" or 2 * shared > len(paths) or everywhere:
             return joint
     return " > "
 
 
 def _lead_of(paths: list[str], joint: str) -> str:
-    return joint if joint in "/\\" and all(path.startswith(joint) for path in paths) else ""
+    leads = ("- ", "* ", "• ", *([joint] if joint in "/\\" else []))
+    return next((x for x in leads if paths and all(path.startswith(x) for path in paths)), "")
 
 
 def _nest(paths: list[str], joint: str) -> bool:

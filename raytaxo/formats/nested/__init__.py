@@ -63,8 +63,6 @@ def _locate(holder: dict[str, Any], format: str) -> tuple[dict[str, Any], str, R
             k: v for k, v in body.items() if v and isinstance(v, list) and isinstance(v[0], dict)
         }
         tables = {k: rows for k, records in lists.items() if (rows := as_rows(records))}
-        if any(keys.key_for(rows.records[0], "target") for rows in tables.values()):
-            raise InputError('Links need the keys "child" and "parent", in a list called "edges".')
         linked = [k for k, rows in tables.items() if any(map(_names_parent, rows.records))]
         if len(linked) == 1 and not keys.key_for(body, "id"):
             return body, linked[0], tables[linked[0]]

@@ -1,6 +1,7 @@
 """Concepts inside their parents: `{"name": "tool", "children": [...]}`, or `{"tool": ["saw"]}`."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -36,6 +37,8 @@ class Branches:
         texts = [text for text in self._leaf_texts(body) if not _NUMBER_OR_FLAG.fullmatch(text)]
         self.glosses = 2 * sum(map(is_sentence, texts)) > len(texts)
         self.all: list[Branch] = []
+        self.is_mixed = False  # whether a record names a parent other than the one it lies in
+        self._by_id: dict[str, Place] = {}
         self._nesting = Nesting()
         self._read(body, None, 1, settled=False)
         self.tree = self._nesting.taxonomy()
@@ -58,7 +61,10 @@ class Branches:
                 where = f"under {above.label!r}" if above else "at the top"
                 raise InputError(f'An entry {where} has no name. Give it a "name" or a "label".')
             id = keys.text_of(_field(fields, "id")) or (keys.text_of(key) if naming else "")
-            place = self._nesting.add(above, label, id)
+            named = self._by_id.get(keys.text_of(_field(fields, "parent_id")), above)
+            self.is_mixed |= named is not above
+            place = self._nesting.add(named, label, id)
+            self._by_id |= {id: place} if id else {}
             place.definition = keys.text_of(_field(fields, "definition")) or place.definition
             place.synonyms = place.synonyms or _texts(_field(fields, "synonyms"))
             place.proposed |= _field(fields, "proposed") in (True, "true")
@@ -76,11 +82,18 @@ class Branches:
         """Each concept as its key and what is under that, or as None and its record."""
         items = container if isinstance(container, list) else [container]
         # A leaf such as {"genre": "jazz"} is known for a record by the key that names the others.
-        unusual = (item for item in items if keys.is_record(item) and not keys.label_key(item))
-        self._namings.update(filter(None, map(_any_text_key, unusual)))
+        unusual = [item for item in items if isinstance(item, dict) and not keys.label_key(item)]
+        uses = Counter(map(_any_text_key, unusual))
+        self._namings.update(
+            key
+            for item in unusual
+            if (key := _any_text_key(item)) and (uses[key] > 1 or keys.is_record(item))
+        )
         for item in items:
             if isinstance(item, list):
                 raise InputError('A list is directly inside a list. Write {"tool": ["saw"]}.')
+            if isinstance(item, dict) and "nodes" in item and item.keys() & {"edges", "links"}:
+                raise InputError('Links need the keys "child" and "parent", in "edges" at the top.')
             if not isinstance(item, dict):
                 yield from [(item, None)] * (item not in (None, ""))
             elif (

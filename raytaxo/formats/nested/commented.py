@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.nodes import ScalarNode
 from ruamel.yaml.resolver import VersionedResolver
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
@@ -63,7 +64,7 @@ def _patched(old: Any, new: Any, unquoted: set[str]) -> Any:
     if old == new:
         return old
     if isinstance(new, dict):
-        if not isinstance(old, dict):
+        if not isinstance(old, CommentedMap):
             return {_spelt(k, unquoted): _patched(None, v, unquoted) for k, v in new.items()}
         gone = {n: old.pop(key) for n, key in enumerate(list(old)) if key not in new}
         for n, (key, value) in enumerate(new.items()):

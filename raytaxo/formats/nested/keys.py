@@ -10,12 +10,12 @@ from raytaxo.formats.tables.headings import role_of
 _PLURAL = "categories|classes|topics|terms|concepts|types|groups|items|nodes|tags|sections|levels"
 _OWN_ROLES = {
     "children": f"child(?:ren|s)?|kids|narrower|outline|hyponyms|(?:sub|child)(?:{_PLURAL}|s)"
+    "|sub(?:category|class|topic)"
     "|子类|子级|子节点|下级",
     "members": "categories|terms|concepts|items|nodes",  # children, unless they are concepts
     "label": "text|displayname|(?:name|label|title)en",
     "definition": "note",
     "proposed": "proposed",
-    "target": "target",
 }
 _BEST_LABELS = ("name", "label", "title", "text")
 _HEADER = re.compile(
@@ -69,9 +69,15 @@ def is_record(value: Any) -> bool:
     if label_key(value):
         return True
     fields = {"children", "definition", "synonyms", "proposed"}
-    return any(meaning(key) in fields and value[key] is not None for key in value) and all(
-        is_scalar(item) or meaning(key) in fields | {"id", "parent", "parent_id"}
-        for key, item in value.items()
+    given = (meaning(key) for key, item in value.items() if item is not None)
+    plain = isinstance(value.get(key_for(value, "children") or ""), str)
+    return (
+        not plain
+        and not fields.isdisjoint(given)
+        and all(
+            is_scalar(item) or meaning(key) in fields | {"id", "parent", "parent_id"}
+            for key, item in value.items()
+        )
     )
 
 
@@ -81,7 +87,7 @@ def are_records(value: Any) -> bool:
 
 def children_key(record: dict[str, Any], settled: bool) -> str | None:
     """Unless a usual name has `settled` it, any list may hold the children: states, then cities."""
-    usual = key_for(record, "children", "members")
+    usual = key_for({k: v for k, v in record.items() if not is_scalar(v)}, "children", "members")
     if usual or settled:
         return usual
     lists = [

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any
 
+from raytaxo.errors import InputError
 from raytaxo.formats.identifiers import mint_ids
 from raytaxo.formats.nested import keys
 from raytaxo.formats.nested.branches import Branch, Branches, is_sentence
@@ -15,6 +16,11 @@ class Regrowth:
     """`names` has the key for each role, to use where the file shows none of its own."""
 
     def __init__(self, old: Branches, tree: Taxonomy, names: dict[str, str]) -> None:
+        if old.is_mixed:
+            raise InputError(
+                "The file links its records both by nesting and by ids, and raytaxo cannot keep "
+                "that shape. Write another format, or use `raytaxo convert --fresh`."
+            )
         self.old, self.tree = old, tree
         self.first = {branch.place.id: branch for branch in reversed(old.all)}
         self.children: dict[str | None, list[str]] = {None: tree.roots}
