@@ -14,7 +14,7 @@ ENV PIP_NO_CACHE_DIR=1 \
 
 RUN pip install torch ${TORCH_INDEX:+--index-url "$TORCH_INDEX"}
 
-COPY pyproject.toml README.md /src/
+COPY pyproject.toml README.md NOTICE /src/
 COPY raytaxo /src/raytaxo
 RUN pip install /src "ray==${RAY_VERSION}" "psycopg[binary]" && rm -r /src
 

@@ -56,7 +56,7 @@ def test_build_draws_the_example(run):
 def test_the_shipped_policy_knows_everyday_words(policy):
     terms = ["hammer", "tool", "saw", "chainsaw", "hacksaw", "mallet"]
     parents = parents_in(policy.build(terms))
-    assert (parents["saw"], parents["hacksaw"], parents["hammer"]) == ("tool", "saw", "tool")
+    assert (parents["saw"], parents["hacksaw"], parents["mallet"]) == ("tool", "saw", "hammer")
     parents = parents_in(policy.build(["food", "seafood", "shellfish", "lobster", "bread"]))
     assert (parents["lobster"], parents["shellfish"]) == ("shellfish", "seafood")
 
@@ -107,13 +107,13 @@ def test_classes_that_the_corpus_puts_under_nothing_go_under_entity(policy):
 
 @pytest.mark.slow
 def test_extend_adds_a_leaf_and_an_inner_term(run, tmp_path):
-    (tmp_path / "old.ptb").write_text("(animal sparrow eagle cat (dog beagle))")
-    (tmp_path / "new.txt").write_text("poodle\nbird\nCat\n")
+    (tmp_path / "old.ptb").write_text("(food (fruit lemon grapefruit banana) (cheese brie))")
+    (tmp_path / "new.txt").write_text("cheddar\ncitrus fruit\nBanana\n")
     files = (tmp_path / "old.ptb", tmp_path / "new.txt")
-    assert "dog 0." in run("extend", *files, "--inner", "-o", tmp_path / "out.json")
+    assert "cheese 0." in run("extend", *files, "--inner", "-o", tmp_path / "out.json")
     parents = parents_in(raytaxo.read_taxonomy(tmp_path / "out.json"))
-    assert (parents["poodle"], parents["bird"]) == ("dog", "animal")
-    assert (parents["sparrow"], parents["cat"]) == ("bird", "animal")
+    assert (parents["cheddar"], parents["citrus fruit"]) == ("cheese", "fruit")
+    assert (parents["grapefruit"], parents["banana"]) == ("citrus fruit", "fruit")
 
 
 def test_build_reads_standard_input_and_writes_a_file(run, tiny_policy, tmp_path, monkeypatch):
@@ -165,3 +165,5 @@ def test_bad_input_ends_with_its_cause(run, tmp_path, monkeypatch, arguments, me
 def test_a_short_list_can_have_several_branches(policy):
     parents = parents_in(policy.build(["animal", "dog", "poodle", "bird", "sparrow"]))
     assert parents == {"dog": "animal", "bird": "animal", "poodle": "dog", "sparrow": "bird"}
+    parents = parents_in(policy.build(["drink", "tea", "green tea", "coffee", "espresso"]))
+    assert parents == {"tea": "drink", "coffee": "drink", "green tea": "tea", "espresso": "coffee"}

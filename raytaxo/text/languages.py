@@ -23,6 +23,8 @@ UNMEASURED = tuple(
 """)
     )
 )
+# The detector learned from sentences, and takes a short list of loanwords for anything.
+_PRIOR = dict.fromkeys(MEASURED, 25) | {"en": 150}
 _SAMPLE = 200
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
@@ -40,16 +42,11 @@ def choose_language(terms: Sequence[str], language: str | None = None) -> str:
 
 
 def _detected(text: str) -> str:
-    # Detectors are trained on sentences, and take short or technical English lists for anything.
+    # Nearly all lists end here, which saves the second that the detector takes to load.
     found = _WORD.findall(text)
-    if 2 * sum(map(is_english, found)) >= len(found) + len(HAN_CHARACTER.findall(text)):
+    if sum(map(is_english, found)) >= 0.8 * (len(found) + len(HAN_CHARACTER.findall(text))):
         return "en"
-    ranked = _detector().rank(text)
-    english = dict(ranked)["en"]
-    return "en" if english > ranked[0][1] / _ENGLISH_ODDS else ranked[0][0]
-
-
-_ENGLISH_ODDS = 20
+    return max(_detector().rank(text), key=lambda each: each[1] * _PRIOR.get(each[0], 1))[0]
 
 
 @cache
