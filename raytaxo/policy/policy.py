@@ -18,6 +18,8 @@ from raytaxo.policy.migration import upgraded
 from raytaxo.policy.network.base import Network
 from raytaxo.policy.network.list_network import ListNetwork
 from raytaxo.policy.network.pair_network import PairNetwork
+from raytaxo.policy.organizing.pipeline import organize_terms
+from raytaxo.policy.organizing.request import OrganizeRequest
 from raytaxo.policy.request import BuildRequest
 from raytaxo.policy.settings import PolicySettings
 from raytaxo.progress import Progress
@@ -124,6 +126,26 @@ class Policy(Model[PolicySettings, Network]):
         policy, language = self.speaking([*labels, *request.terms])
         with policy.answering() as network:
             return extend_tree(network, tree, replace(request, language=language), inner, progress)
+
+    def organize(
+        self,
+        terms: Iterable[str],
+        depth: int | None = None,
+        width: int | None = None,
+        into: Taxonomy | None = None,
+        counts: Mapping[str, float] | None = None,
+        *,
+        progress: Progress | None = None,
+    ) -> Taxonomy:
+        """A taxonomy from a flat list, with its synonyms merged and its missing parents proposed.
+
+        It has `depth` levels at most, and usually `width` children under a parent. The result
+        holds a copy of `into`, whose parents are used first. `counts` choose labels and order.
+        """
+        request = OrganizeRequest.of(terms, depth, width, into, counts)
+        policy, language = self.speaking(request.terms)
+        with policy.answering() as network:
+            return organize_terms(network, replace(request, language=language), progress)
 
     @contextmanager
     def answering(self) -> Iterator[Network]:

@@ -1,0 +1,1 @@
+"""From a flat list to a taxonomy: merge, link, group and name."""
