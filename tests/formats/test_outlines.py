@@ -162,6 +162,7 @@ def test_lookalikes(name, text, expected):
         ("a.json", '{"nodes": [{"id": 1}], "links": [{"source": 1, "target": 2}]}', '"child"'),
         ("a.json", '["a", ["b"]]', "directly inside"),
         ("a.yaml", "saw: tool\nball: toy\n", "above or below"),
+        ("a.json", '{"name": null, "children": ["b"]}', "has no name"),
         ("a.opml", "<html/>", "not OPML"),
         ("a.txt", "a\n├── b\n│   more of b\n└── c\n", "Line 3"),
     ],

@@ -50,7 +50,7 @@ def _style_of(lines: list[str]) -> str:
     joined = [len(manner.split(line.strip())[1]) > 1 for line in lines]
     with_path = sum(joined)
     indented = sum(
-        line[0].isspace() or (line[0] in "-*—•" and not is_path)
+        line[0].isspace() or (line[0] in "-*—•" and not (is_path or manner.ids or manner.lead))
         for line, is_path in zip(lines, joined, strict=True)
     )
     if with_path > indented and (manner.ids or 2 * with_cells <= len(lines)):

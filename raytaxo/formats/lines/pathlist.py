@@ -60,7 +60,7 @@ def manner_of(lines: list[str]) -> Manner:
         if plausible and len(dict(named)) == len(named):
             return manner
     joint = _joint_of(lines)
-    return Manner(joint=joint, lead=_lead_of(lines, joint))
+    return Manner(joint=joint, lead=_lead_of(lines, joint, "- ", "* ", "• "))
 
 
 def _joint_of(paths: list[str]) -> str:
@@ -78,8 +78,8 @@ def _joint_of(paths: list[str]) -> str:
     return " > "
 
 
-def _lead_of(paths: list[str], joint: str) -> str:
-    leads = ("- ", "* ", "• ", *([joint] if joint in "/\\" else []))
+def _lead_of(paths: list[str], joint: str, *bullets: str) -> str:
+    leads = (*bullets, *([joint] if joint in "/\\" else []))
     return next((x for x in leads if paths and all(path.startswith(x) for path in paths)), "")
 
 

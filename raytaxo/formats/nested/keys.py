@@ -75,7 +75,9 @@ def is_record(value: Any) -> bool:
         not plain
         and not fields.isdisjoint(given)
         and all(
-            is_scalar(item) or meaning(key) in fields | {"id", "parent", "parent_id"}
+            is_scalar(item)
+            or meaning(key) in fields | {"id", "parent", "parent_id"}
+            or (item is None and key in _BEST_LABELS)
             for key, item in value.items()
         )
     )
