@@ -12,6 +12,9 @@ from torch import Tensor
 from raytaxo.lexicon.lexicon import PREFIX, Lexicon
 from raytaxo.models.model import Model
 from raytaxo.models.storage import Saved
+from raytaxo.policy.auditing.auditor import audit_tree
+from raytaxo.policy.auditing.findings import Finding, checked_threshold
+from raytaxo.policy.auditing.rules import without_cycles
 from raytaxo.policy.inference.building import build_trees
 from raytaxo.policy.inference.extension import extend_tree
 from raytaxo.policy.migration import upgraded
@@ -146,6 +149,16 @@ class Policy(Model[PolicySettings, Network]):
         policy, language = self.speaking(request.terms)
         with policy.answering() as network:
             return organize_terms(network, replace(request, language=language), progress)
+
+    def audit(
+        self, tree: Taxonomy, *, threshold: float | None = None, progress: Progress | None = None
+    ) -> list[Finding]:
+        """What is probably wrong with `tree`, likeliest first, down to a confidence `threshold`."""
+        tree, threshold = without_cycles(tree), checked_threshold(threshold)
+        wanted = self.language or self.settings.language
+        policy, language = self.speaking([c.label_in(wanted) for c in tree.concepts.values()])
+        with policy.answering() as network:
+            return audit_tree(network, tree, language, threshold, progress)
 
     @contextmanager
     def answering(self) -> Iterator[Network]:
