@@ -3,9 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from raytaxo.errors import InputError, LimitError, ModelError, RaytaxoError
+from raytaxo.errors import AdvisorError, InputError, LimitError, ModelError, RaytaxoError
 
 if TYPE_CHECKING:
+    from raytaxo.advisor.client import Advisor
     from raytaxo.entities.api import classify
     from raytaxo.formats import read_taxonomy
     from raytaxo.mining import Evidence, mine
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
     from raytaxo.taxonomy import Taxonomy
 
 __all__ = [
+    "Advisor",
+    "AdvisorError",
     "Evidence",
     "InputError",
     "LimitError",
@@ -27,6 +30,7 @@ __all__ = [
 
 # Resolved on first use, so that `import raytaxo` loads no torch, spaCy, Ray or MLflow.
 _HOMES = {
+    "Advisor": "raytaxo.advisor.client",
     "Evidence": "raytaxo.mining",
     "Taxonomy": "raytaxo.taxonomy",
     "classify": "raytaxo.entities.api",

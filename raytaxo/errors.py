@@ -15,3 +15,7 @@ class LimitError(InputError):
 
 class ModelError(RaytaxoError):
     """A policy, encoder or spaCy pipeline is missing or damaged."""
+
+
+class AdvisorError(RaytaxoError):
+    """The advisor's server is down, or refuses the key or the question."""

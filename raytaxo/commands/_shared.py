@@ -5,6 +5,8 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from raytaxo.advisor.client import Advisor
+from raytaxo.commands import _tables
 from raytaxo.commands.mine import add_corpus_arguments
 from raytaxo.errors import InputError
 from raytaxo.policy.loading import load
@@ -41,12 +43,14 @@ def add_output_argument(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def load_policy(args: argparse.Namespace, terms: Sequence[str]) -> Policy:
+def load_policy(
+    args: argparse.Namespace, terms: Sequence[str], advisor: Advisor | None = None
+) -> Policy:
     """For the terms' language, which is chosen first so that only one policy is opened."""
     from raytaxo.text.languages import MEASURED, choose_language
 
     language = args.language if args.model else choose_language(terms, args.language)
-    policy = load(args.model, language, not args.no_lexicon, int8=args.int8)
+    policy = load(args.model, language, not args.no_lexicon, advisor, int8=args.int8)
     if language and not policy.settings.speaks(language):
         raise InputError(
             f"The policy {args.model} is for {policy.settings.language}, not {language}."
@@ -58,10 +62,12 @@ def load_policy(args: argparse.Namespace, terms: Sequence[str]) -> Policy:
     return policy
 
 
-def read_terms_and_definitions(args: argparse.Namespace) -> tuple[list[str], dict[str, str]]:
+def read_terms_and_definitions(
+    args: argparse.Namespace, prefix: str = ""
+) -> tuple[list[str], dict[str, str]]:
     from raytaxo.formats import read_glossary
 
-    listed = read_glossary(args.terms) if args.terms else {}
+    listed = _tables.read_glossary(args, args.terms, prefix) if args.terms else {}
     glossary = read_glossary(args.definitions) if args.definitions else {}
     if args.definitions and not any(glossary.values()):
         raise InputError(

@@ -2,7 +2,7 @@
 
 import argparse
 
-from raytaxo.commands import _shared
+from raytaxo.commands import _advisor, _shared, _tables
 from raytaxo.commands.mine import corpus_evidence
 from raytaxo.errors import InputError
 from raytaxo.progress import ProgressBar
@@ -20,7 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     _shared.add_output_argument(parser)
     _shared.add_evidence_arguments(parser)
+    _tables.add_arguments(parser)
     _shared.add_policy_arguments(parser)
+    _advisor.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -36,12 +38,12 @@ def run(args: argparse.Namespace) -> None:
     terms, definitions = _shared.read_terms_and_definitions(args)
     if terms:
         BuildRequest.of(terms, args.root)  # refuses bad input before the slow start
-    policy = _shared.load_policy(args, terms)
+    policy = _shared.load_policy(args, terms, _advisor.chosen(args))
     corpus, root = corpus_evidence(args, policy.language_of(terms)), args.root
     if not terms and corpus is not None:
         from raytaxo.mining.selection import DEFAULT_SIZE, select_terms
 
         terms, root = select_terms(corpus, DEFAULT_SIZE if args.size is None else args.size, root)
-    with ProgressBar("Building") as progress:
+    with _advisor.billing(policy.advisor), ProgressBar("Building") as progress:
         tree = policy.build(terms, root, definitions, corpus, args.one_root, progress=progress)
     _shared.deliver(tree, args.output)

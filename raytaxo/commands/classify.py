@@ -5,6 +5,7 @@ import sys
 from collections import Counter
 from dataclasses import replace
 
+from raytaxo.commands import _advisor, _tables
 from raytaxo.commands._shared import LANGUAGE_HELP
 from raytaxo.commands.mine import add_corpus_arguments, corpus_evidence
 from raytaxo.errors import InputError
@@ -35,7 +36,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--language", help=LANGUAGE_HELP)
     parser.add_argument("-o", "--output", metavar="FILE", help="the format goes by the extension")
+    _tables.add_arguments(parser)
+    _tables.add_arguments(parser, "concepts")
     add_corpus_arguments(parser)
+    _advisor.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -43,7 +47,7 @@ def run(args: argparse.Namespace) -> None:
 
     from raytaxo.entities.api import load_judge
     from raytaxo.entities.request import ClassifyRequest
-    from raytaxo.formats import check_writable, read_glossary, read_taxonomy
+    from raytaxo.formats import check_writable
     from raytaxo.formats.terminal import draw
     from raytaxo.taxonomy import Taxonomy
 
@@ -51,11 +55,11 @@ def run(args: argparse.Namespace) -> None:
         raise InputError("Only one of the inputs can come from standard input.")
     if args.output:
         check_writable(args.output)
-    entities = read_glossary(args.entities)
-    glossary = {} if args.taxonomy else read_glossary(args.concepts)
+    entities = _tables.read_glossary(args, args.entities)
+    glossary = {} if args.taxonomy else _tables.read_glossary(args, args.concepts, "concepts")
     request = ClassifyRequest.of(
         entities,
-        read_taxonomy(args.concepts) if args.taxonomy else glossary,
+        _tables.read_taxonomy(args, args.concepts, "concepts") if args.taxonomy else glossary,
         None,
         args.seeds,
         args.language,
@@ -63,12 +67,13 @@ def run(args: argparse.Namespace) -> None:
         definitions=entities | glossary,
         hierarchy=args.hierarchy,
     )
-    model = load_judge(args.model, request.language, args.method)
+    advisor = _advisor.chosen(args)
+    model = load_judge(args.model, request.language, args.method, advisor)
     request = replace(request, corpus=corpus_evidence(args, request.language))
 
     from raytaxo.entities import pipeline
 
-    with ProgressBar("Reading") as bar:
+    with _advisor.billing(advisor), ProgressBar("Reading") as bar:
         taxonomy = pipeline.run(model, request, adapt=not args.no_adapt, progress=bar.phase)
     if args.output:
         taxonomy.write(args.output)

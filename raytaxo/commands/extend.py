@@ -4,7 +4,7 @@ import argparse
 import sys
 from typing import TYPE_CHECKING
 
-from raytaxo.commands import _shared
+from raytaxo.commands import _advisor, _shared, _tables
 from raytaxo.commands.mine import corpus_evidence
 from raytaxo.progress import ProgressBar
 
@@ -20,22 +20,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     _shared.add_output_argument(parser)
     _shared.add_evidence_arguments(parser)
+    _tables.add_arguments(parser)
+    _tables.add_arguments(parser, "terms")
     _shared.add_policy_arguments(parser)
+    _advisor.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from raytaxo.formats import check_writable, read_taxonomy
+    from raytaxo.formats import check_writable
     from raytaxo.policy.request import BuildRequest
 
     if args.output:
         check_writable(args.output)
-    tree = read_taxonomy(args.taxonomy)
-    terms, definitions = _shared.read_terms_and_definitions(args)
+    tree = _tables.read_taxonomy(args, args.taxonomy)
+    terms, definitions = _shared.read_terms_and_definitions(args, "terms")
     BuildRequest.of(terms)  # refuses bad input before the slow start
     everything = [*terms, *(concept.label for concept in tree.concepts.values())]
-    policy = _shared.load_policy(args, everything)
+    policy = _shared.load_policy(args, everything, _advisor.chosen(args))
     corpus = corpus_evidence(args, policy.language_of(everything))
-    with ProgressBar("Placing") as progress:
+    with _advisor.billing(policy.advisor), ProgressBar("Placing") as progress:
         extended = policy.extend(tree, terms, definitions, corpus, args.inner, progress=progress)
     if args.output:
         _shared.deliver(extended, args.output)

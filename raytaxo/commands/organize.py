@@ -3,7 +3,7 @@
 import argparse
 from typing import TYPE_CHECKING
 
-from raytaxo.commands import _shared, _tables
+from raytaxo.commands import _advisor, _shared, _tables
 from raytaxo.progress import ProgressBar, say
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     _tables.add_arguments(parser)
     _tables.add_arguments(parser, "into")
     _shared.add_policy_arguments(parser)
+    _advisor.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -35,8 +36,8 @@ def run(args: argparse.Namespace) -> None:
     into = _tables.read_taxonomy(args, args.into, "into") if args.into else None
     wanted = (list(listed), args.depth, args.width, into, listed.counts)
     OrganizeRequest.of(*wanted)  # refuses bad input before the slow start
-    policy = _shared.load_policy(args, list(listed))
-    with ProgressBar("Organizing") as progress:
+    policy = _shared.load_policy(args, list(listed), _advisor.chosen(args))
+    with _advisor.billing(policy.advisor), ProgressBar("Organizing") as progress:
         tree = policy.organize(*wanted, progress=progress)
     old = {} if into is None else into.concepts
     new = [concept for key, concept in tree.concepts.items() if key not in old]

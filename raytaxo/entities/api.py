@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from raytaxo.advisor.client import Advisor, checked_advisor
 from raytaxo.entities.classifier.settings import ENCODERS
 from raytaxo.entities.request import ClassifyRequest, Seeds
 from raytaxo.errors import InputError
@@ -39,6 +40,7 @@ def classify(
     model: ModelName = None,
     rules: Rules | str | PathLike[str] | None = None,
     adapt: bool = True,
+    advisor: Advisor | None = None,
     progress: Progress | None = None,
 ) -> Taxonomy:
     """Each entity under its concept, if any. With `hierarchy`, concepts under each other too.
@@ -62,22 +64,30 @@ def classify(
         if progress:
             progress(done, total)
 
-    return run(load_judge(model, request.language, method), request, adapt=adapt, progress=report)
+    judge = load_judge(model, request.language, method, advisor)
+    return run(judge, request, adapt=adapt, progress=report)
 
 
 def load_judge(
-    model: ModelName, language: str, method: Method | None = None
+    model: ModelName, language: str, method: Method | None = None, advisor: Advisor | None = None
 ) -> Classifier | Policy:
-    """A `model` is a policy or a classifier. Without one, only Chinese takes the classifier."""
+    """A `model` is a policy or a classifier. Without one, only Chinese takes the classifier.
+
+    An `advisor` works with a policy, in any language.
+    """
     if method not in (None, "policy", "pairs"):
         raise InputError(f"The method must be policy or pairs, not {method!r}.")
+    if checked_advisor(advisor):
+        if method == "pairs":
+            raise InputError("An advisor works with the policy method, not with pairs.")
+        method = "policy"
     if model is not None:
         folder = classifier_folder(model, language)
         is_policy = method == "policy" or (method is None and (folder / "policy.json").exists())
-        return load(folder, language) if is_policy else _open(folder)
+        return load(folder, language, advisor=advisor) if is_policy else _open(folder)
     if method == "pairs" or (method is None and language == "zh"):
         return load_classifier(None, language)
-    return _shipped_policy(language)
+    return _shipped_policy(language).advised_by(advisor)
 
 
 def classifier_folder(model: ModelName, language: str) -> Path:

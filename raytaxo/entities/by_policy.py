@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from raytaxo.entities.claims import Claim
 from raytaxo.entities.request import ClassifyRequest
 from raytaxo.entities.suffixes import Suffixes
+from raytaxo.policy.advice.links import advised_survey
 from raytaxo.policy.inference.sorting import sort_items
 from raytaxo.policy.inference.subject import Subject
 from raytaxo.policy.policy import Policy
@@ -41,8 +42,10 @@ def policy_claims(
         order = [place[concept.id] for concept in subject.concepts]
         known = {i: members[at] for i, at in enumerate(order) if at in members}
         survey = sort_items(network, subject, known, progress)
-    found = []
-    for item in range(len(given), len(terms)):
+    found, items = [], range(len(given), len(terms))
+    if consultation := policy.consultation(progress):
+        survey = advised_survey(consultation, subject, survey, items)
+    for item in items:
         chances = survey.chances[item]
         allowed = (
             p for p in chances if p != TOP and not suffixes.contradict(item, order[p], sure[item])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import replace
 from os import PathLike
 from typing import TYPE_CHECKING, Self
@@ -9,6 +10,8 @@ from typing import TYPE_CHECKING, Self
 import torch
 from torch import Tensor
 
+from raytaxo.advisor.client import Advisor
+from raytaxo.advisor.consultation import Consultation
 from raytaxo.lexicon.lexicon import PREFIX, Lexicon
 from raytaxo.models.model import Model
 from raytaxo.models.storage import Saved
@@ -41,6 +44,7 @@ class Policy(Model[PolicySettings, Network]):
     """As its user named it. Without one, a multilingual policy looks at each request's terms."""
     multilingual: Callable[[], Policy] | None = None
     """Opens the policy that takes this one's place for terms that are not English."""
+    advisor: Advisor | None = None
 
     @staticmethod
     def new_network(settings: PolicySettings, device: torch.device) -> Network:
@@ -85,7 +89,18 @@ class Policy(Model[PolicySettings, Network]):
         language = self.language_of(terms)
         policy = self.multilingual() if self.multilingual and language != "en" else self
         check_language(terms, policy.settings.language)
-        return policy, language
+        return policy.advised_by(self.advisor), language
+
+    def advised_by(self, advisor: Advisor | None) -> Self:
+        """With another advisor, but the same network."""
+        if advisor is self.advisor:
+            return self
+        policy = copy(self)
+        policy.advisor = advisor
+        return policy
+
+    def consultation(self, progress: Progress | None) -> Consultation | None:
+        return self.advisor and Consultation(self.advisor, progress)
 
     def build(
         self,
@@ -110,7 +125,7 @@ class Policy(Model[PolicySettings, Network]):
     ) -> list[Taxonomy]:
         """Answer checked requests together, which is quicker than one at a time."""
         with self.answering() as network:
-            return build_trees(network, requests, progress)
+            return build_trees(network, requests, progress, self.advisor)
 
     def extend(
         self,
@@ -127,8 +142,9 @@ class Policy(Model[PolicySettings, Network]):
         wanted = self.language or self.settings.language
         labels = [concept.label_in(wanted) for concept in tree.concepts.values()]
         policy, language = self.speaking([*labels, *request.terms])
+        request = replace(request, language=language)
         with policy.answering() as network:
-            return extend_tree(network, tree, replace(request, language=language), inner, progress)
+            return extend_tree(network, tree, request, inner, progress, self.consultation(progress))
 
     def organize(
         self,
@@ -147,8 +163,9 @@ class Policy(Model[PolicySettings, Network]):
         """
         request = OrganizeRequest.of(terms, depth, width, into, counts)
         policy, language = self.speaking(request.terms)
+        request, consultation = replace(request, language=language), self.consultation(progress)
         with policy.answering() as network:
-            return organize_terms(network, replace(request, language=language), progress)
+            return organize_terms(network, request, progress, consultation=consultation)
 
     def audit(
         self, tree: Taxonomy, *, threshold: float | None = None, progress: Progress | None = None

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 
+from raytaxo.advisor.client import Advisor
+from raytaxo.advisor.consultation import Consultation
 from raytaxo.lexicon.lexicon import Lexicon
+from raytaxo.policy.advice.links import advised_placement, with_disputes
 from raytaxo.policy.inference.decoding import MAX_WHOLE, Placement, decode
 from raytaxo.policy.inference.large import decode_large
 from raytaxo.policy.inference.subject import Subject
@@ -15,11 +18,25 @@ from raytaxo.text.terms import spelling_key
 
 
 def build_trees(
-    network: Network, requests: Sequence[BuildRequest], progress: Progress | None
+    network: Network,
+    requests: Sequence[BuildRequest],
+    progress: Progress | None,
+    advisor: Advisor | None = None,
 ) -> list[Taxonomy]:
     subjects = [subject_of(request, network.lexicon) for request in requests]
     placements = place(network, subjects, progress)
-    return [tree_of(*each) for each in zip(requests, subjects, placements, strict=True)]
+    placed = zip(requests, subjects, placements, strict=True)
+    if advisor is None:
+        return [tree_of(*each) for each in placed]
+    return [_advised_tree(Consultation(advisor, progress), *each) for each in placed]
+
+
+def _advised_tree(
+    consultation: Consultation, request: BuildRequest, subject: Subject, placement: Placement
+) -> Taxonomy:
+    tree = tree_of(request, subject, advised_placement(consultation, subject, placement))
+    tree.metadata |= with_disputes(consultation, subject, tree.edges)
+    return tree
 
 
 def subject_of(request: BuildRequest, lexicon: Lexicon) -> Subject:

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+from raytaxo.advisor.consultation import Consultation
 from raytaxo.errors import InputError
 from raytaxo.formats.nesting import unused
+from raytaxo.policy.advice.links import advised_survey, with_disputes
 from raytaxo.policy.inference.placing import likely_parents
 from raytaxo.policy.inference.subject import Subject
 from raytaxo.policy.inference.survey import Chances, Survey, join
@@ -16,7 +18,12 @@ from raytaxo.text.terms import spelling_key
 
 
 def extend_tree(
-    network: Network, tree: Taxonomy, request: BuildRequest, inner: bool, progress: Progress | None
+    network: Network,
+    tree: Taxonomy,
+    request: BuildRequest,
+    inner: bool,
+    progress: Progress | None,
+    consultation: Consultation | None = None,
 ) -> Taxonomy:
     if all(concept.metadata.get("obsolete") for concept in tree.concepts.values()):
         raise InputError("The taxonomy to extend has no concept to place terms under.")
@@ -37,9 +44,10 @@ def extend_tree(
         }
         new = range(len(tree), len(subject.concepts))
         closed = barred if inner else barred | set(new)
-        edges = _edges(
-            subject, likely_parents(network, subject.terms, new, closed, progress), barred
-        )
+        survey = likely_parents(network, subject.terms, new, closed, progress)
+        if consultation:
+            survey = advised_survey(consultation, subject, survey, new, inner)
+        edges = _edges(subject, survey, barred)
 
     bypassed = {(edge.child, edge.metadata.get("replaces")) for edge in edges}
     extended.concepts.update((concept.id, concept) for concept in added)
@@ -53,6 +61,8 @@ def extend_tree(
         "unplaced": unplaced,
         "review": unplaced + [child for chance, child in by_doubt if chance < DOUBTFUL_BELOW],
     }
+    if consultation and added:
+        extended.metadata |= with_disputes(consultation, subject, edges, unplaced)
     return extended
 
 

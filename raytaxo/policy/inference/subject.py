@@ -17,6 +17,9 @@ _DEFINITION_LETTERS = 600
 
 
 class Subject:
+    votes: dict[int, tuple[int, int]] | None = None
+    """With an advisor: for each term that it answered for, the policy's parent and its own."""
+
     def __init__(
         self,
         concepts: Sequence[Concept],
@@ -72,6 +75,10 @@ class Subject:
             list(self._sentences.get((child, parent), [])),
             [Alternative(self.concepts[i].id, round(chances[i], 4)) for i in others[:2]],
         )
+        if self.votes is not None:
+            own, advised = self.votes.get(child, (parent, None))
+            agreed = "both" if own == parent else "advisor"
+            edge.metadata["chosen_by"] = agreed if advised == parent else "policy"
         if child in survey.overruled:
             stated = [m.parent for m in self.terms.mentions[child] if m.exact]
             stated.sort(key=lambda above: above != parent)

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from raytaxo.advisor.consultation import Consultation
+from raytaxo.policy.advice.groups import AdvisedGrouping
+from raytaxo.policy.advice.links import advised_placement, advised_survey
 from raytaxo.policy.inference.building import place, subject_of
 from raytaxo.policy.inference.decoding import Placement
 from raytaxo.policy.inference.placing import likely_parents
@@ -30,20 +33,27 @@ def organize_terms(
     request: OrganizeRequest,
     progress: Progress | None,
     propose: Proposer = propose_groups,
+    consultation: Consultation | None = None,
 ) -> Taxonomy:
     listed = BuildRequest(request.terms, None, {}, None, hidden=request.hidden)
     subject = subject_of(listed, network.lexicon)
     [subject.terms] = network.impress([subject.terms], part_of(progress, 0, 15))
     linked = 90 if request.into is None else 50
     [placement] = place(network, [subject], part_of(progress, 15, linked))
+    if consultation:
+        placement = advised_placement(consultation, subject, placement)
+        propose = grouping = AdvisedGrouping(consultation, propose)
     organizer = Organizer(network, request, subject, propose)
     organizer.link(placement, organizer.merge(placement))
     if request.into is not None:
-        organizer.place_in_base(part_of(progress, linked, 90))
+        organizer.place_in_base(part_of(progress, linked, 90), consultation)
     if request.depth:
         organizer.draft.flatten(request.depth)
     organizer.add_levels(part_of(progress, 90, 100))
-    return organizer.draft.finished()
+    tree = organizer.draft.finished()
+    if consultation:
+        grouping.credit(tree, organizer.draft.concepts)
+    return tree
 
 
 class Organizer:
@@ -107,7 +117,7 @@ class Organizer:
             if (edge.confidence or 0) >= DOUBTFUL_BELOW:
                 self.draft.link(edge)
 
-    def place_in_base(self, progress: Progress) -> None:
+    def place_in_base(self, progress: Progress, consultation: Consultation | None) -> None:
         """Puts top concepts under the parents that the user supplied, where they fit."""
         draft, network = self.draft, self.network
         if not (tops := draft.families()[None]):
@@ -119,6 +129,8 @@ class Organizer:
         subject.terms.impressions = stacked(supplied, self._impressions_of(tops))
         barred = {i for i, concept in enumerate(old) if concept.metadata.get("obsolete")}
         survey = likely_parents(network, subject.terms, placing, barred | set(placing), progress)
+        if consultation:
+            survey = advised_survey(consultation, subject, survey, placing)
         for term in placing:
             chances = survey.chances[term]
             parent = max(chances, key=chances.__getitem__, default=TOP)

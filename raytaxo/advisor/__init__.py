@@ -1,0 +1,1 @@
+"""An optional language model, whose answers are evidence for the policy."""

@@ -1,0 +1,1 @@
+"""Blends an advisor's answers with what the policy believes."""
