@@ -5,6 +5,7 @@ import re
 from codecs import BOM_UTF16_BE
 
 from raytaxo.formats import original
+from raytaxo.formats.text import split_lines
 from raytaxo.taxonomy import Taxonomy
 from raytaxo.text.decoding import encoding_of
 
@@ -42,6 +43,8 @@ def like_original(tree: Taxonomy, text: str) -> bytes:
     """The bytes of `text`, which is the taxonomy's original file with changes."""
     stored = tree.metadata[original.KEY]
     encoding = str(stored.get("encoding", "utf-8"))
+    if split_lines(text) == split_lines(stored["content"]):  # its line ends may be mixed
+        text = stored["content"]
     if _DECLARED.match(text) and not encoding.startswith("utf-16"):
         # XML must stay in the encoding that it declares, and can name any other character.
         known = set(stored["content"])

@@ -5,15 +5,13 @@ import re
 from raytaxo.formats.marks import OPENING
 from raytaxo.formats.text import one_line
 
-SPACED = r"(?<=\s)>(?=\s|$)"  # where ">" has spaces around it, one with none is a label's
 # In the order in which they are tried, so "->" comes before ">".
 SIGNS = ("->", "=>", ">>", ">", "→", "»", "›", "＞", "::", "|", "/", "\\")
 _SIGNS = "|".join(map(re.escape, SIGNS))
-has_spaced_joint = re.compile(r"[ \xa0]>[ \xa0]").search
 
 
 def separator_of(joint: str) -> str:
-    """The pattern that splits the paths that `joint` joins."""
+    """The pattern that splits at `joint`. Where it has spaces, its bare sign is a label's."""
     sign = re.escape(joint.strip())
     return sign if joint == joint.strip() else rf"(?<=\s){sign}(?=\s|$)"
 

@@ -78,6 +78,11 @@ def test_a_save_with_no_edits_changes_nothing(name):
     assert text_of(read(name), name) == FILES[name]
 
 
+def test_mixed_line_ends_stay():
+    text = FILES["cells.obo"].replace("\n", "\r\n", 5)
+    assert text_of(read("cells.obo", text), "cells.obo") == text
+
+
 @pytest.mark.parametrize("name", ["hand.ttl", "vessels.ttl", "synonyms.ttl", "bakery.nt"])
 def test_the_editing_parser_agrees_with_rdflib(name):
     assert isomorphic(TurtleText(FILES[name]).graph, parse(FILES[name], "turtle"))

@@ -66,6 +66,7 @@ LINES = {
     "anki.txt": "tool::saw::hacksaw\ntool::drill\n",
     "no-break.txt": "tool\xa0>\xa0saw > hacksaw\ntool >\xa0drill",
     "outline.txt": "tool\n  saw\n    hacksaw\n  drill\n",
+    "uneven.txt": "tool \r\n  - saw\n    * hacksaw\r  + drill\n\n",
     "list.md": "- tool\n  - saw\n    - hacksaw\n  - drill\n",
     "ours.txt": "tool\n├── saw\n│   └── hacksaw\n└── drill\n",
     "bertopic.txt": ".\n└─tool\n     ├─saw\n     │    └─■──hacksaw ── Topic: 0\n"

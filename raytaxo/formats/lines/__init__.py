@@ -23,10 +23,7 @@ def read(data: bytes, format: str) -> list[Taxonomy]:
         style = _style_of(lines) if format == "text" else format
     if style == "tsv":
         return FORMATS["tsv"].code.read(data, "tsv")
-    if style in ("paths", "drawing"):
-        tree = (pathlist if style == "paths" else drawing).read(text)
-    else:
-        tree = outline.read(text, style)
+    tree = _parsed(text, style)
     tree.reading.how = tree.reading.how or ("a drawn tree" if style == "drawing" else "an outline")
     return [remember_file(tree, style, data, text)]
 
@@ -36,12 +33,21 @@ def write(tree: Taxonomy, format: str) -> bytes:
         return FORMATS["tsv"].code.write(tree, "tsv")
     source = original.recall(tree, _STYLES if format == "text" else [format])
     style, text = source or ("paths" if format == "text" else format, "")
+    before = _parsed(text, style)
+    if text and (before.concepts, before.edges) == (tree.concepts, tree.edges):
+        return like_original(tree, text)
     if style in ("paths", "drawing"):
         data = (pathlist if style == "paths" else drawing).write(tree, text)
     else:
         data = outline.write(tree, text, style)
     ending = text[len(text.rstrip("\r\n")) :]
     return like_original(tree, data.decode().rstrip("\r\n") + ending) if text else data
+
+
+def _parsed(text: str, style: str) -> Taxonomy:
+    if style in ("paths", "drawing"):
+        return (pathlist if style == "paths" else drawing).read(text)
+    return outline.read(text, style)
 
 
 def _style_of(lines: list[str]) -> str:

@@ -68,8 +68,6 @@ def _parse(text: str) -> tuple[Taxonomy, dict[Place, str]]:
 def write(tree: Taxonomy, text: str) -> bytes:
     """The tree drawn again. A line that still holds keeps its text."""
     before, texts = _parse(text)
-    if (tree.concepts, tree.edges) == (before.concepts, before.edges):
-        return text.encode()
     old = {
         (place.id, place.above.id if place.above else None): rest for place, rest in texts.items()
     }
