@@ -4,7 +4,7 @@ import io
 
 import networkx as nx
 
-from raytaxo.formats.tables.writer import wording_cells
+from raytaxo.formats.tables.rendering import wording_cells
 from raytaxo.formats.text import xml_safe
 from raytaxo.taxonomy import Taxonomy
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from raytaxo.formats.tables.codes import Codes
 from raytaxo.formats.tables.columns import MOST, NO_PARENT, is_depth
-from raytaxo.formats.tables.reader import Said, Table
+from raytaxo.formats.tables.table import Said, Table
 from raytaxo.text.terms import fold
 
 REPEATING = ("parent_name", "children", "path", "level", "depth")

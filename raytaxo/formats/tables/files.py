@@ -11,7 +11,7 @@ from raytaxo.formats.comparison import difference
 from raytaxo.formats.tables.delimited import new_text, patched_text
 from raytaxo.formats.tables.grid import Edits, Grid
 from raytaxo.formats.tables.layout import Layout
-from raytaxo.formats.tables.reader import Table
+from raytaxo.formats.tables.table import Table
 from raytaxo.formats.tables.understanding import BOM, DELIMITERS, FORMATS, Source, open_table
 from raytaxo.formats.tables.workbook.writing import new_workbook, patched_workbook
 from raytaxo.formats.tables.writer import edits_for, own_headings
@@ -62,7 +62,12 @@ def shown_table(tree: Taxonomy) -> dict[str, Any] | None:
     except InputError:
         return None
     layout = table.layout
-    layout.roles.pop("ignore", None)
+    layout.roles = {
+        role: columns
+        for role, columns in layout.roles.items()
+        if role in ("id", "label", layout.source) or table.grid.hidden.isdisjoint(columns)
+        if role != "ignore"
+    }
     kept = {column: n for n, column in enumerate(sorted(layout.used | others.keys()))}
     own_rows = {0, layout.header, *table.body}
     lines = [line for line in edits.lines if line.source in own_rows]
@@ -86,7 +91,7 @@ def _recalled(tree: Taxonomy) -> Source | None:
     match tree.metadata.get(original.KEY) or tree.metadata.get(original.SHOWN_KEY):
         case {"format": str(format), "content": str(content), **rest} if format in FORMATS:
             options = ("encoding", "sheet", "columns")
-            chosen = {key: rest[key] for key in options if isinstance(rest.get(key), str)}
+            chosen = {key: str(rest[key]) for key in options if isinstance(rest.get(key), str)}
             source = Source(format, content, **chosen)
             if format == "xlsx" and not source.sheet:  # stored by 0.1, which read the first sheet
                 source.book.visible.sort(key=list(source.book.paths).index)
@@ -103,9 +108,8 @@ def _edited(tree: Taxonomy, source: Source, format: str, with_header: bool = Fal
     elif format == "xlsx":
         data = patched_workbook(source.book, table.grid, edits)
     else:
-        data = _encoded(
-            BOM * source.content.startswith(BOM) + patched_text(table.grid, edits), source
-        )
+        mark = BOM * source.content.startswith(BOM)
+        data = _encoded(mark + patched_text(table.grid, edits), source)
     written = Source.of(data, format, table.grid.sheet if format == source.format else None, None)
     if source.columns:
         written.columns = table.layout.spec()

@@ -23,6 +23,9 @@ def find_header(rows: Rows, notes: list[str]) -> int:
             if number - 1 in as_wide:
                 notes.append(f"Row {number - 1} is above the header, and was left out.")
             return number
+    for number, row in top[:5]:
+        if role_of(*islice(row.values(), 1)) == "path" and all(len(r) == 1 for _, r in top[-3:]):
+            return number
     # Rows of one cell may be a title. Among many, it is the table that has one column.
     wide = [number for number, row in top[:5] if len(row) > 1]
     titled = [number for number, _ in top[1:4] if number - 1 not in rows]
@@ -78,7 +81,7 @@ def _may_be_header(columns: list[Column]) -> bool:
         return not columns[0].share(lambda cell: cell.startswith(headings[0]))
     if len(columns) == 1:
         lowly = is_everyday_word(headings[0]) and headings[0].islower() and headings[0][-1] != "s"
-        return columns[0].role == "path" or (columns[0].role.startswith("label") and not lowly)
+        return columns[0].role.startswith("label") and not lowly
     if any(heading in column.values for heading in headings for column in columns):
         return False
     if any(map(_heading_is_a_code, columns)):
@@ -109,12 +112,8 @@ def rows_below(grid: Grid, header: int, notes: list[str]) -> tuple[Rows, Rows]:
     body = {n: row for n, row in body.items() if n not in grid.totals}
     numbers = list(body)
     wide = 2 * sum(len(row) > 1 for row in body.values()) > len(body)
-    # ROBOT's templates have a second header.
-    if (
-        headings
-        and numbers
-        and any(c == "ID" == body[numbers[0]].get(n) for n, c in headings.items())
-    ):
+    second = body[numbers[0]] if headings and numbers else {}
+    if any(cell == "ID" == grid.rows[header].get(n) for n, cell in second.items()):  # as ROBOT has
         del body[numbers.pop(0)]
     if wide and not header and len(body[numbers[0]]) == 1 and numbers[0] + 1 not in body:
         _leave_out(body, numbers[:1], "a title", notes)

@@ -2,12 +2,9 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from raytaxo.errors import InputError
-from raytaxo.formats.nesting import Nesting, Place, check_depth, unused
-from raytaxo.formats.paths import separator_of, split_path
+from raytaxo.formats.nesting import Nesting, Place, check_depth
 from raytaxo.formats.tables.codes import Codes, split_codes
 from raytaxo.formats.tables.columns import (
     NO_PARENT,
@@ -17,75 +14,13 @@ from raytaxo.formats.tables.columns import (
     path_joint,
     split_names,
 )
-from raytaxo.formats.tables.grid import Cells, Grid, Rows
+from raytaxo.formats.tables.grid import Cells
 from raytaxo.formats.tables.layout import Layout
+from raytaxo.formats.tables.table import SURE_SIGNS, Said, Table, loosely, split_list
 from raytaxo.formats.text import parse_confidence
 from raytaxo.taxonomy import Concept, Edge, Taxonomy, Wording, cycles_allowed
-from raytaxo.text.terms import fold
 
-_SURE_SIGNS = ("|", ";", "\n", "；")  # a comma is often a term's own
 _NO = {"no", "n", "false", "0", "否"}
-
-
-class Said(NamedTuple):
-    """The concept that a row is about, and the parents and children that the row gives it."""
-
-    id: str
-    parents: list[str]
-    children: list[str]
-
-
-@dataclass
-class Manner:
-    """How a table says things, so that new cells can say them alike."""
-
-    by_name: bool = False  # parents are named, though there are ids
-    list_joint: str | None = None
-    top_mark: str = ""  # in a root's parent cell
-    path_joint: str = " > "
-    path_start: str = ""
-    ends_above: set[str] = field(default_factory=set)  # roles whose paths leave out the row's term
-    leaning: bool = False  # empty levels on the left repeat the row above
-    top_depth: int = 1
-    nested_ids: bool = False  # beside parents
-    in_outline: bool = False  # depths and the order of rows give the links too
-
-
-@dataclass
-class Table:
-    """With `trusting`, what would be refused as a likely slip only gets a note."""
-
-    grid: Grid
-    layout: Layout
-    body: Rows
-    trusting: bool
-    notes: list[str]
-    tree: Taxonomy = field(default_factory=Taxonomy)
-    said: dict[int, Said] = field(default_factory=dict)
-    manner: Manner = field(default_factory=Manner)
-
-    def doubt(self, complaint: str, *roles: str) -> None:
-        if not self.trusting:
-            spec = self.layout.spec(*roles or self.layout.roles)
-            raise InputError(f"{complaint} Correct it, or read it as it is with --columns {spec}.")
-        self.notes.append(complaint)
-
-    def steps(self, row: Cells, role: str) -> list[str]:
-        """The labels in a row's path or levels."""
-        if role == "level":
-            return [row[column] for column in self.layout.roles[role] if column in row]
-        separator = separator_of(self.manner.path_joint)
-        return [label for label in split_path(self.layout.cell(row, role), separator) if label]
-
-    def others(self) -> dict[int, str]:
-        """Names for the columns that have no role. A hidden one stays in its file."""
-        columns = {*self.layout.headings, *(column for row in self.body.values() for column in row)}
-        ignored = {*self.layout.roles.get("ignore", [])}
-        taken: set[str] = set()
-        return {
-            column: unused(self.layout.headings.get(column, f"column {column + 1}"), taken)
-            for column in sorted(columns - (self.layout.used - ignored) - self.grid.hidden)
-        }
 
 
 def read_rows(table: Table) -> None:
@@ -107,31 +42,12 @@ def read_rows(table: Table) -> None:
         for link in links:
             link.confidence = parse_confidence(layout.cell(row, "confidence"))
         if verdict := layout.cell(row, "reviewed"):
-            for holder in [*links, *[concept] * (not links or "proposed" in concept.metadata)]:
-                holder.metadata["reviewed"] = verdict
+            for link in links:
+                link.metadata["reviewed"] = verdict
+            if not links or "proposed" in concept.metadata:
+                concept.metadata["reviewed"] = verdict
         holder = links[0] if edge_list and links else concept
         holder.metadata.update({others[n]: cell for n, cell in row.items() if n in others})
-
-
-def split_list(cell: str) -> list[str]:
-    """The items of a cell such as "a | b". A backslash keeps the next character as it is."""
-    items = re.findall(r"(?:\\.|[^|])+", cell, re.S)
-    return [re.sub(r"\\([|\\])", r"\1", item.strip()) for item in items if item.strip()]
-
-
-def join_list(items: list[str]) -> str:
-    return " | ".join(re.sub(r"[|\\]", r"\\\g<0>", item) for item in items)
-
-
-def loosely(name: str) -> str:
-    """Names that differ only in what this drops are likelier a slip than two terms."""
-    return re.sub(r"[\s_-]|\.$", "", fold(name))
-
-
-def needs_own_row(name: str) -> bool:
-    """Whether a parent's name would be misread if no row declared it."""
-    odd = name.casefold() in (*NO_PARENT, "na")
-    return odd or any(sign in name for sign in (*_SURE_SIGNS, ",", "，", "、", "[", ".0"))
 
 
 class _References:
@@ -215,7 +131,9 @@ class _References:
             manner.top_mark = max(marks, key=self.cells.__getitem__, default="")
             # Where all else has a row, the one stranger stands for "no parent", as R's NA does.
             lone = next(iter(unknown)) if len(unknown) == 1 and not marks else ""
-            plain = "parent_name" not in self.layout and len(names) > 1
+            rows = self.table.body.items()
+            looped = any(self.layout.cell(row, "parent") == self.ids[n] for n, row in rows)
+            plain = "parent_name" not in self.layout and len(names) > 1 and not looped
             if lone and plain and (self.closed or lone == "NA"):
                 manner.top_mark = lone
                 self.table.notes.append(f"The parent {lone!r} has no row, and marks the top.")
@@ -231,7 +149,7 @@ class _References:
             if cell not in self.known and (cell.casefold() in NO_PARENT or cell in blank):
                 continue
             listing = role == "children" or self.closed
-            names = split_names(cell, self.spellings, _SURE_SIGNS + (",", "、") * listing)
+            names = split_names(cell, self.spellings, SURE_SIGNS + (",", "、") * listing)
             if len(names) > 1 and self.cells[cell] > 1 and self.spellings.isdisjoint(names):
                 names = [cell]
             if len(names) > 1:
@@ -257,7 +175,9 @@ class _References:
 
     def _loops(self, number: int, id: str) -> bool:
         """Some tables mark a root as its own parent. Where others have none, it is a slip."""
-        if "" not in self.cells or len(self.layout.roles["parent"]) > 1:
+        manner = self.table.manner
+        if not ("" in self.cells or manner.top_mark) or len(self.layout.roles["parent"]) > 1:
+            manner.own_parent = "" not in self.cells
             return False
         if cycles_allowed.get():
             return True
@@ -274,17 +194,15 @@ class _References:
             spellings.setdefault(loosely(concept.label), []).append(concept.label)
         for name, number in self.rowless.items():
             label = self.concepts[name].label
-            near = [other for other in spellings[loosely(label)] if other != label]
+            key, notes = loosely(label), self.table.notes
+            near = [other for other in spellings[key] if other != label]
+            plural = spellings.get(key[:-1] if key.endswith("s") else f"{key}s")
             if near and near != [self.concepts[self.ids[number]].label]:
                 self.table.doubt(f"Row {number} names {label!r}, which nearly matches {near[0]!r}.")
-            elif plural := spellings.get(f"{loosely(label)}s") or spellings.get(
-                loosely(label).removesuffix("s") if label.endswith("s") else "\0"
-            ):
-                self.table.notes.append(f"Row {number} names {label!r}. Is that {plural[0]!r}?")
+            elif plural:
+                notes.append(f"Row {number} names {label!r}. Is that {plural[0]!r}?")
             elif "" in self.cells and self.layout.source == "parent" and len(self.rowless) <= 3:
-                self.table.notes.append(
-                    f"Row {number}: the parent {label!r} has no row of its own."
-                )
+                notes.append(f"Row {number}: the parent {label!r} has no row of its own.")
 
 
 def _read_places(table: Table) -> Taxonomy:
@@ -292,6 +210,7 @@ def _read_places(table: Table) -> Taxonomy:
     layout, nesting = table.layout, Nesting()
     places: dict[int, Place] = {}
     trail: list[Place] = []
+    first_rows: dict[Place, int] = {}
     apart = 0
     for number, row in table.body.items():
         label = layout.cell(row, "label")
@@ -307,18 +226,31 @@ def _read_places(table: Table) -> Taxonomy:
         del trail[kept:]
         for name, id in steps:
             trail.append(nesting.add(trail[-1] if trail else None, name, id))
+            first_rows.setdefault(trail[-1], number)
         places[number] = trail[-1]
-    labels: dict[str, str] = {}
-    for place in nesting.places:
-        if place.id and labels.setdefault(place.id, place.label) != place.label:
-            raise InputError(
-                f"The id {place.id!r} is both {labels[place.id]!r} and {place.label!r}."
-            )
+    _check_places(table, first_rows)
     tree = nesting.taxonomy()
     if 2 * apart > len(places) and layout.source:
         table.manner.ends_above.add(layout.source)
     table.said = {n: Said(p.id, [p.above.id] if p.above else [], []) for n, p in places.items()}
     return tree
+
+
+def _check_places(table: Table, first_rows: dict[Place, int]) -> None:
+    """A path or a level repeats its upper labels in every row, so one slip splits a branch."""
+    labels: dict[str, str] = {}
+    siblings: dict[tuple[Place | None, str], Place] = {}
+    parents = {place.above for place in first_rows}
+    for place, number in first_rows.items():
+        id, label = place.id, place.label
+        if id and labels.setdefault(id, label) != label:
+            raise InputError(
+                f"Row {number} gives the id {id!r} to {label!r}, but {labels[id]!r} has it."
+            )
+        near = siblings.setdefault((place.above, loosely(label)), place)
+        repeated = table.layout.source != "depth" and (place in parents or near in parents)
+        if repeated and near.label != label and not (id and near.id):
+            table.doubt(f"Row {number} names {label!r}, which nearly matches {near.label!r}.")
 
 
 def _place_of(table: Table, row: Cells, first: bool) -> tuple[int, list[tuple[str, str]]]:
@@ -331,9 +263,8 @@ def _place_of(table: Table, row: Cells, first: bool) -> tuple[int, list[tuple[st
             return -1, []
         if first:
             table.manner.top_depth = int(cell)
-        return int(cell) - table.manner.top_depth, [(layout.cell(row, "id"), "")] * (
-            "label" not in layout
-        )
+        unlabelled = [] if "label" in layout else [(layout.cell(row, "id"), "")]
+        return int(cell) - table.manner.top_depth, unlabelled
     levels = layout.roles["level"]
     ids = dict(zip(levels, layout.roles.get("level_id", []), strict=False))
     blank = next((n for n, column in enumerate(levels) if column in row), 0)

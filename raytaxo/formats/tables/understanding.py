@@ -20,7 +20,8 @@ from raytaxo.formats.tables.header import (
     rows_below,
 )
 from raytaxo.formats.tables.layout import NAMING, Layout, UnclearTableError, given_layout
-from raytaxo.formats.tables.reader import Table, read_rows
+from raytaxo.formats.tables.reader import read_rows
+from raytaxo.formats.tables.table import Table
 from raytaxo.formats.tables.workbook.reading import Workbook, damage_explained
 from raytaxo.taxonomy import cycles_allowed
 from raytaxo.text.decoding import decode, encoding_of
@@ -106,11 +107,10 @@ def starts_with_header(text: str) -> bool:
     """Whether a text file is a table, whatever its name."""
     lines = io.StringIO(text[:SAMPLE], newline="")
     records = split_records(lines, find_delimiter(text, "\t"), strict=False)
-    rows = (r.cells for r in records if any(r.cells) and not r.text.startswith(("```", "# ")))
-    return any(
-        is_plainly_header(dict(enumerate(filter(None, map(str.strip, row)))))
-        for row in islice(rows, 1)
-    )
+    filled = (r.cells for r in records if any(r.cells) and not r.text.startswith(("```", "# ")))
+    rows = [dict(enumerate(filter(None, map(str.strip, cells)))) for cells in islice(filled, 5)]
+    wide = [row for row in rows if len(row) > 1]  # a title has one cell
+    return bool(wide) and is_plainly_header(wide[0]) and (wide[0] is rows[0] or len(wide) > 2)
 
 
 def open_table(source: Source, trusting: bool = False) -> Table:
@@ -132,10 +132,8 @@ def open_table(source: Source, trusting: bool = False) -> Table:
         return table
     for grid, fault in faults:
         if grid.rows or grid.uncomputed:
-            others = f" This is the sheet {grid.sheet!r}; --sheet chooses another." * (
-                len(faults) > 1
-            )
-            raise UnclearTableError(f"{fault}{others}")
+            where = f" This is the sheet {grid.sheet!r}; --sheet chooses another."
+            raise UnclearTableError(f"{fault}{where if faults[1:] else ''}")
     raise InputError("The file holds no terms.")
 
 
@@ -150,7 +148,7 @@ def lay_out(source: Source, grid: Grid, trusting: bool = False) -> Table:
     given = bool(layout.roles.keys() - {"ignore"})
     if not given:
         try:
-            guess_roles(layout, body, notes)
+            guess_roles(layout, body, grid.hidden, notes)
         except UnclearTableError:
             check_computed(grid, layout, {column for _, column in grid.uncomputed})
             raise
@@ -176,11 +174,8 @@ def lay_out(source: Source, grid: Grid, trusting: bool = False) -> Table:
 
 def check_computed(grid: Grid, layout: Layout, columns: set[int]) -> None:
     for number, column in grid.uncomputed:
-        if (
-            column in columns
-            and number > layout.header
-            and (number in grid.rows or not layout.roles)
-        ):
+        in_table = number > layout.header and (number in grid.rows or not layout.roles)
+        if in_table and column in columns:
             raise InputError(
                 f"The formula in {letter(column)}{number} has no stored result. Open the workbook "
                 "in Excel or LibreOffice, and save it."

@@ -6,18 +6,18 @@ differ are written, so the owner's own spelling of everything else stays.
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from itertools import count, pairwise
 
 from raytaxo.errors import InputError
 from raytaxo.formats.identifiers import mint_ids
-from raytaxo.formats.nesting import check_depth
 from raytaxo.formats.original import Changes
-from raytaxo.formats.paths import join_path
 from raytaxo.formats.tables.codes import Codes, split_codes
 from raytaxo.formats.tables.grid import Cells, Edits, Line
 from raytaxo.formats.tables.layout import public_name
-from raytaxo.formats.tables.reader import Said, Table, join_list, loosely, needs_own_row
-from raytaxo.taxonomy import Concept, Taxonomy
+from raytaxo.formats.tables.rendering import Rendering, wording_cells
+from raytaxo.formats.tables.table import Said, Table, loosely, needs_own_row
+from raytaxo.taxonomy import Taxonomy
 
 _LINKS = ("parent", "parent_name", "children", "path", "level", "level_id", "depth")
 
@@ -30,19 +30,8 @@ def own_headings(tree: Taxonomy) -> list[str]:
     headings += ["confidence"] * any(edge.confidence is not None for edge in tree.edges)
     roles = dict.fromkeys(role for c in concepts for role, cell in wording_cells(c).items() if cell)
     headings += [role for role in roles if role != "label"]
-    marks = [holder.metadata for holder in (*concepts, *tree.edges)]
+    marks = [concept.metadata for concept in concepts] + [edge.metadata for edge in tree.edges]
     return headings + [key for key in ("proposed", "reviewed") if any(m.get(key) for m in marks)]
-
-
-def wording_cells(concept: Concept) -> dict[str, str]:
-    """A concept's labels, definitions and synonyms, by column heading."""
-    values = {}
-    for number, (language, wording) in enumerate(concept.wordings()):
-        tag = f"@{language}" if number else ""
-        values[f"label{tag}"] = wording.label or ""
-        values[f"definition{tag}"] = wording.definition or ""
-        values[f"synonyms{tag}"] = join_list(wording.synonyms)
-    return values | {"language": concept.language or ""}
 
 
 def edits_for(tree: Taxonomy, table: Table, with_header: bool = False) -> Edits:
@@ -50,94 +39,12 @@ def edits_for(tree: Taxonomy, table: Table, with_header: bool = False) -> Edits:
     return _Editor(tree, table).run(with_header)
 
 
-class _View:
-    """One taxonomy, in the cells of one table."""
-
-    def __init__(self, tree: Taxonomy, table: Table) -> None:
-        self.tree, self.table, self.layout, self.manner = tree, table, table.layout, table.manner
-        self.parents = tree.parents()
-        self.edges = {(edge.child, edge.parent): edge for edge in tree.edges}
-        self.uses = Counter(concept.label for concept in tree.concepts.values())
-        self.others = table.others()
-        self.ids: dict[str, str] = {}
-        self.codes: dict[str, list[str]] = {}
-
-    def trail(self, said: Said) -> list[str]:
-        """The ids from a root down to the row's concept."""
-        trail, above = [said.id], said.parents or self.parents[said.id]
-        while above and above[0] not in trail:
-            trail.append(above[0])
-            above = self.parents[above[0]]
-            check_depth(len(trail))
-        return trail[::-1]
-
-    def cells(self, said: Said) -> Cells:
-        concept = self.tree.concepts[said.id]
-        edge = self.edges[said.id, said.parents[0]] if said.parents else None
-        marks = concept.metadata | (edge.metadata if edge else {})
-        joint = self.manner.list_joint or "|"
-        wording = wording_cells(concept)
-        if language := concept.language or self.layout.language:
-            wording |= {f"{role}@{language}": wording[role] for role in ("definition", "synonyms")}
-        values = wording | {
-            "id": self.ids.get(said.id, said.id),
-            "code": joint.join(self.codes.get(said.id, [])),
-            "parent_name": joint.join(self._label(parent) for parent in said.parents),
-            "confidence": str(edge.confidence) if edge and edge.confidence is not None else "",
-            "proposed": "yes" if concept.metadata.get("proposed") else "",
-            "reviewed": str(marks.get("reviewed") or ""),
-        }
-        roles = self.layout.roles
-        cells = {
-            roles[role][0]: values.get(role, "") for role in roles if role in values or "@" in role
-        }
-        for column, heading in self.others.items():
-            if isinstance(value := marks.get(heading, ""), str | int | float):
-                cells[column] = str(value)
-        for role, ids in ("parent", said.parents), ("children", said.children):
-            if columns := roles.get(role):
-                names = list(map(self._reference, ids)) or [
-                    self.manner.top_mark * (role == "parent")
-                ]
-                last = len(columns) - 1
-                cells |= _spread(columns, [*names[:last], joint.join(names[last:])])
-        if roles.keys() & {"path", "level", "depth"}:
-            cells |= self._place(self.trail(said))
-        return cells
-
-    def _place(self, trail: list[str]) -> Cells:
-        cells: Cells = {}
-        for role, columns in self.layout.roles.items():
-            steps = trail[:-1] if role in self.manner.ends_above else trail
-            if role == "level":
-                cells |= _spread(columns, list(map(self._label, steps)))
-            elif role == "level_id":
-                cells |= _spread(columns, [self.ids.get(id, id) for id in steps])
-            elif role == "depth":
-                cells[columns[0]] = str(len(trail) - 1 + self.manner.top_depth)
-            elif role == "path":
-                path = join_path(list(map(self._label, steps)), self.manner.path_joint)
-                cells[columns[0]] = self.manner.path_start + path
-        return cells
-
-    def _label(self, id: str) -> str:
-        return self.tree.concepts[id].label
-
-    def _reference(self, id: str) -> str:
-        unique = self.manner.by_name and self.uses[self._label(id)] == 1
-        return self._label(id) if unique or "id" not in self.layout else self.ids.get(id, id)
-
-
-def _spread(columns: list[int], values: list[str]) -> Cells:
-    return dict(zip(columns, values + [""] * len(columns), strict=False))
-
-
 class _Editor:
     def __init__(self, tree: Taxonomy, table: Table) -> None:
         self.tree, self.table, self.layout = tree, table, table.layout
         self.source = self.layout.source
         self.changes = Changes.between(table.tree, tree)
-        self.old, self.new = _View(table.tree, table), _View(tree, table)
+        self.old, self.new = Rendering(table.tree, table), Rendering(tree, table)
         self.new_headings: Cells = {}
         self.free_columns = count(1 + max(map(max, table.grid.rows.values())))
         self.ordered = self.source == "depth" or table.manner.leaning or table.manner.in_outline
@@ -187,36 +94,40 @@ class _Editor:
     def _add_columns(self) -> None:
         """For marks and levels that the table has no place for."""
         layout, concepts = self.layout, self.tree.concepts.values()
-        before = self.table.tree.concepts
+        added, reworded = self.changes.added, self.changes.reworded
         wanted = {
-            "definition": any(c.definition and c.id in before for c in concepts),
-            "synonyms": any(c.synonyms for c in concepts),
-            "proposed": any(c.metadata.get("proposed") for c in concepts),
+            "parent": not self.source and bool(self.tree.edges),
+            "definition": any(concept.definition for concept in reworded),
+            "synonyms": any(concept.synonyms for concept in added + reworded),
+            "proposed": any(concept.metadata.get("proposed") for concept in concepts),
         }
         for role, needed in wanted.items():
             if needed and role not in layout and f"{role}@{layout.language}" not in layout:
                 self._add_column(role, role)
-        if self.source == "level":
-            depth = max(
-                (len(self.new.trail(Said(id, [], []))) for id in self.new.parents), default=0
-            )
-            first = layout.headings.get(layout.roles["level"][0], "")
-            for number in range(
-                len(layout.roles["level"]), depth - ("level" in self.table.manner.ends_above)
-            ):
-                digits = re.search("[0-9]+", first)
-                heading = f"Level {number + 1}"
-                if digits and int(digits[0]) < 2:
-                    heading = first.replace(digits[0], str(int(digits[0]) + number), 1)
-                if "level_id" in layout:
-                    self._add_column("level_id", f"Level {number + 1} code")
-                self._add_column("level", heading)
+        self.source = layout.source
+        # Beside parents and names the levels only repeat them, and are not worth a new column.
+        needed = self.source == "level" or "label" not in layout
+        if "level" in layout and needed and self.changes.linked:
+            self._add_levels()
+
+    def _add_levels(self) -> None:
+        layout = self.layout
+        depth = max((len(self.new.trail(Said(id, [], []))) for id in self.new.parents), default=0)
+        depth -= "level" in self.table.manner.ends_above
+        first = layout.headings.get(layout.roles["level"][0], "")
+        digit = re.search("(?<![0-9])[01](?![0-9])", first)
+        for n in range(len(layout.roles["level"]), depth):
+            if "level_id" in layout:
+                self._add_column("level_id", f"Level {n + 1} code")
+            heading = first.replace(digit[0], str(int(digit[0]) + n), 1) if digit else ""
+            self._add_column("level", heading or f"Level {n + 1}")
 
     def _give_ids(self) -> None:
         table, layout = self.table, self.layout
         # Among paths, only the concepts that have a row have an id of the table's own.
         listed = Taxonomy(table.tree.concepts[said.id] for said in table.said.values())
-        if "id" in layout or "level_id" in layout:
+        named = not layout.roles.keys().isdisjoint({"label", "path", "level"})
+        if named and ("id" in layout or "level_id" in layout):
             self.new.ids = mint_ids(listed if "id" in layout else table.tree, self.changes.added)
         if self.source == "code":
             self._recode()
@@ -238,7 +149,8 @@ class _Editor:
             old.setdefault(said.id, []).extend(split_codes(cell))
         nesting = Codes(code for codes in old.values() for code in codes)
         for id in self.tree.top_down():
-            places = [new[parent] for parent in self.new.parents[id]] or [[None]]
+            places: list[Sequence[str | None]] = [new[each] for each in self.new.parents[id]]
+            places = places or [[None]]
             new[id] = [c for c in old.get(id, []) if any(nesting.parent(c) in p for p in places)]
             for place in places:
                 if not any(nesting.parent(code) in place for code in new[id]):
@@ -256,34 +168,30 @@ class _Editor:
                 up.setdefault(edge.child, []).append(edge.parent)
             if "children" in layout:
                 down.setdefault(edge.parent, []).append(edge.child)
-        in_one_cell = self.source == "code" or (
-            self.source == "parent"
-            and bool(table.said)
-            and (
-                bool(table.manner.list_joint)
-                or len(layout.roles["parent"]) > 1
-                or ("id" in layout and "confidence" not in layout)
-            )
-        )
+        packed = bool(table.manner.list_joint) or len(layout.roles.get("parent", [])) > 1
+        keyed = "id" in layout and "confidence" not in layout and bool(table.said)
+        in_one_cell = self.source == "code" or (self.source == "parent" and (packed or keyed))
+        # Rows that gave the same link, as the products of one category do, stay together.
+        above: dict[tuple[str, ...], list[str]] = {}
         rows: dict[int, Said] = {}
         for number, (id, parents, children) in table.said.items():
-            if id in self.tree.concepts:
-                parents = [parent for parent in parents if (id, parent) in edges]
+            if id not in self.tree.concepts:
+                continue
+            if (link := (id, *parents)) not in above:
+                kept = above[link] = [parent for parent in parents if (id, parent) in edges]
                 if in_one_cell:
-                    parents += up.pop(id, [])
-                elif not parents and up.get(
-                    id
-                ):  # a moved term keeps its row, and its other columns
-                    parents = [up[id].pop(0)]
-                children = [child for child in children if (child, id) in edges] + down.pop(id, [])
-                rows[number] = Said(id, parents, children)
-        seated = {s.id for n, s in rows.items() if s.parents or not table.said[n].parents}
-        for number, said in list(rows.items()):
-            if table.said[number].parents and not said.parents:
-                if said.id in seated:
-                    del rows[number]
-                seated.add(said.id)
-        return rows, self._new_rows(seated, up, down, in_one_cell)
+                    kept += up.pop(id, [])
+                elif not kept and up.get(id):  # a moved term keeps its row and other columns
+                    kept.append(up[id].pop(0))
+            below = [child for child in children if (child, id) in edges] + down.pop(id, [])
+            rows[number] = Said(id, above[link], below)
+        placed = {said.id for said in rows.values() if said.parents}
+        rows = {
+            number: said
+            for number, said in rows.items()
+            if said.parents or said.id not in placed or not table.said[number].parents
+        }
+        return rows, self._new_rows({said.id for said in rows.values()}, up, down, in_one_cell)
 
     def _new_rows(
         self, seated: set[str], up: dict[str, list[str]], down: dict[str, list[str]], one: bool
@@ -341,8 +249,15 @@ class _Editor:
             return list(zip([new_root, *moved], map(rank.__getitem__, trail), strict=True))
 
         lines.sort(key=lambda line: position(line[1]))
-        levels, above = self.layout.roles["level"] if self.source == "level" else [], []
-        for line, said in lines if levels else []:
+        if self.source == "level":
+            self._lean(lines)
+        return lines
+
+    def _lean(self, lines: list[tuple[Line, Said]]) -> None:
+        """A row leaves out only the levels that it did before, and that the row above gives."""
+        levels = self.layout.roles["level"]
+        above: list[str] = []
+        for line, said in lines:
             trail, row = self.new.trail(said), self.table.body.get(line.source, {})
             lean = min((n for n, column in enumerate(levels) if column in row), default=len(levels))
             shared = next(
@@ -355,7 +270,6 @@ class _Editor:
                     if line.cells[column] == row.get(column, ""):
                         del line.cells[column]
             above = trail
-        return lines
 
 
 def _with_other_rows(plan: list[Line], others: list[int]) -> list[Line]:

@@ -23,6 +23,8 @@ LAYOUTS = {
     "edges": "child,parent\ntea,hot\nmate,tea\ncocoa,hot\nmilk,cold\n",
     "bare": "tea,hot\nmate,tea\ncocoa,hot\nmilk,hot\n",
     "ids": "id,name,parent_id\n1,hot,0\n2,tea,1\n3,mate,2\n4,cocoa,1\n5,cold,0\n",
+    "own parent": "id,name,parent\n1,hot,1\n2,tea,1\n3,mate,2\n4,cocoa,1\n",
+    "tiers": "id,parent id,Tier 1,Tier 2\n1,,hot,\n2,1,hot,tea\n3,1,hot,cocoa\n4,,cold,\n",
     "by name": "id,name,parent\n1,hot,\n2,tea,hot\n3,mate,tea\n4,cocoa,hot\n5,cold,\n",
     "unnamed": "Nr,Was,Unter\nK1,hot,\nK2,tea,K1\nK3,mate,K2\nK4,cocoa,K1\nK5,cold,\nK6,ice,K5\n",
     "everything": "id,name,parent id,parent name,level,path,children\n1,hot,,,1,hot,2;4\n"
@@ -97,6 +99,20 @@ def test_a_term_that_the_encoding_lacks_turns_the_file_to_utf_8():
     tree = parse_taxonomy("child,parent\ncafé,drink\n".encode("cp1252"), "a.csv")
     add(tree, "茶", "drink")
     assert saved(tree, "csv") == "child,parent\ncafé,drink\n茶,drink\n".encode("utf-8-sig")
+
+
+@pytest.mark.parametrize("headings", ["parent,child,Note", "L1,L2,Note"])
+def test_a_moved_term_keeps_all_its_rows_and_their_notes(headings):
+    text = f"{headings}\nhot,tea,green\nhot,tea,black\nhot,cocoa,\ncold,milk,\n"
+    tree = parse_taxonomy(text.encode(), "a.csv")
+    move(tree, "tea", "cold")
+    assert saved(tree, "csv").decode() == text.replace("hot,tea", "cold,tea")
+
+
+def test_a_flat_table_gains_a_column_for_its_first_link():
+    tree = parse_taxonomy(b"name,n\nhot,1\ntea,2\n", "a.csv", columns="name=A")
+    move(tree, "tea", "hot")
+    assert saved(tree, "csv") == b"name,n,parent\nhot,1,\ntea,2,hot\n"
 
 
 def test_where_ids_nest_a_new_one_does_too():

@@ -7,9 +7,9 @@ from raytaxo.formats.tables.guessing.findings import Findings, fitness_as_label
 from raytaxo.formats.tables.layout import NAMING, Layout
 
 
-def guess_roles(layout: Layout, body: Rows, notes: list[str]) -> None:
+def guess_roles(layout: Layout, body: Rows, hidden: set[int], notes: list[str]) -> None:
     """Fill in `layout.roles`, from the plainest signs to the faintest. Doubts go into `notes`."""
-    found = Findings(layout, body, notes)
+    found = Findings(layout, body, hidden, notes)
     references.named_references(found)
     places.paths(found)
     levels.named_levels(found)
@@ -35,6 +35,11 @@ def _ids(found: Findings) -> None:
     by_place = found.has("path", "level") and not found.has("parent", "children")
     free = [column for column in found.free() if column.full]
     unique = [column for column in free if column.variety == 1 and not found.has("code")]
+    if by_place:  # where rows share a place, a unique code is the row's and not the concept's
+        telling = [*found.roles.get("path", []), *found.roles.get("level", [])]
+        telling += [column for column in free if column.hint == "label"]
+        places = {tuple(column.cells.get(row) for column in telling) for row in found.body}
+        unique *= len(places) > MOST * len(found.body)
     ids = [c for c in free if c.role == "id" and (c.variety > MOST or not by_place)]
     ids += [column for column in unique if column.hint == "id"]
     ids += [c for c in unique if by_place and c is found.columns[0] and c.coded and not c.hint]
@@ -45,7 +50,8 @@ def _labels(found: Findings) -> None:
     if found.has("label"):
         return
     placed = found.has("path", "level")
-    labels = [c for c in found.free() if c.hint == "label" and (c.full or (c.cells and not placed))]
+    labels = [c for c in found.free() if c.hint == "label" and c.cells]
+    labels = [column for column in labels if not placed or (column.full and not column.coded)]
     second = [column.heading.casefold() for column in labels[1:2]]
     if second in (["label"], ["name"]) and found.has("parent") and not found.has("id"):
         found.take("id", labels.pop(0))  # "child, label, parent"

@@ -10,14 +10,17 @@ _WIDEST = 100  # columns with no telling heading that are compared with each oth
 
 
 class Findings:
-    def __init__(self, layout: Layout, body: Rows, notes: list[str]) -> None:
+    def __init__(self, layout: Layout, body: Rows, hidden: set[int], notes: list[str]) -> None:
         self.header, self.body, self.notes = layout.header, body, notes
         used = layout.used
         self.columns = [c for c in profile(layout.headings, body) if c.index not in used]
         self.roles: dict[str, list[Column]] = {}
         labels = [c for c in self.columns if c.role.startswith("label") and not is_rank(c.heading)]
         tagged = [column for column in labels if "@" in column.role]
-        self._translations = tagged[len(tagged) == len(labels) :]
+        # These are never the terms: translations, and names that are hidden behind others.
+        self._aside = tagged[len(tagged) == len(labels) :]
+        if any(column.index not in hidden for column in labels):
+            self._aside += [c for c in self.columns if c.hint == "label" and c.index in hidden]
 
     def has(self, *roles: str) -> bool:
         return not self.roles.keys().isdisjoint(roles)
@@ -32,7 +35,7 @@ class Findings:
 
     def free(self) -> list[Column]:
         taken = {column for columns in self.roles.values() for column in columns}
-        taken.update(self._translations)
+        taken.update(self._aside)
         free = [c for c in self.columns if c.role.partition("@")[0] not in DESCRIBING]
         return [c for n, c in enumerate(free) if (n < _WIDEST or c.role) and c not in taken]
 

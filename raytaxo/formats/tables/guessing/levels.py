@@ -13,7 +13,12 @@ def named_levels(found: Findings) -> None:
     levels = [c for c in free if c.role == "level" and (_number(c) or not c.coded)]
     ranks = [c for c in free if is_rank(c.heading) and not c.coded and c not in levels]
     if not all(map(_number, levels)):  # "Category, Subcategory"
-        levels = sorted([*ranks, *levels], key=lambda column: column.index)
+        numbered = [column for column in levels if _number(column)]
+        levels = [column for column in free if column in ranks + levels and not _number(column)]
+        levels = [
+            *(levels[::-1] if levels[-1] in ranks and _is_sub(levels[0]) else levels),
+            *numbered,
+        ]
     elif found.linked:
         pass
     elif len(ranks) > 1:
@@ -64,7 +69,7 @@ def _take(found: Findings, levels: list[Column]) -> None:
     for side in (-1, 1):
         ids = [beside[level.index + side] for level in ordered if level.index + side in beside]
         if len(ids) == len(ordered) and all(
-            (id.coded or id.role == "level_id") and id.settles(level)
+            (id.coded or id.role == "level_id") and (id.settles(level) or is_rank(id.heading))
             for id, level in zip(ids, ordered, strict=True)
         ):
             return found.take("level_id", *ids)
@@ -99,9 +104,13 @@ def _filled_down(columns: list[Column]) -> list[Column]:
     return filled
 
 
+def _is_sub(column: Column) -> bool:
+    return column.heading.casefold().startswith("sub")
+
+
 def _number(column: Column) -> int:
     """One more than the number in a level's heading, or 0 if it has none."""
-    if column.role != "level" or column.heading.casefold().startswith("sub"):
+    if column.role != "level" or _is_sub(column):
         return 0
     digits = re.search(r"\d+", column.heading)
     return int(digits[0]) + 1 if digits else "一二三四五六七八九".find(column.heading[0]) + 2

@@ -141,7 +141,8 @@ class Sheet:
 
     def own_formulas(self) -> dict[tuple[int, int], str]:
         """Each cell's formula. Excel stores one that was filled down only in its first cell."""
-        formulas, shared = {}, {}
+        formulas = {}
+        shared: dict[str, tuple[str, int, int]] = {}
         for number, row in self.rows.items():
             for column, cell in row.formulas():
                 formula = cell.formula or ""
