@@ -6,7 +6,6 @@ import re
 from typing import Any
 
 from raytaxo.errors import InputError
-from raytaxo.text.decoding import decode as decode
 
 MAX_BYTES = 256 << 20
 

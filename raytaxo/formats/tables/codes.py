@@ -28,7 +28,10 @@ class Codes:
             self._step = 2 if width >= 6 and width % 2 == 0 and not checked else 1
             self._least = 2 if checked else self._step
             self.width = width * (2 * sum(len(m[1]) == width for m in padded) > len(codes))
-        self._codes = {self._stem(code): code for code in codes}
+        self._ranges = _ranges(codes)
+        self._codes = {
+            stem: code for code in codes for stem in self._ranges.get(code, [self._stem(code)])
+        }
         # Signs inside a prefix that all codes share, as in "ex:711", part nothing.
         last_signs = {stem[: self._last_joint(stem) + 1] for stem in self._codes}
         self.jointed = len(last_signs) > 1
@@ -94,6 +97,8 @@ class Codes:
             yield from (f"{start}{joint}{one}{other}" for other in ("", *ascii_uppercase)[1:])
 
     def _stem(self, code: str) -> str:
+        if code in self._ranges:
+            return self._ranges[code][-1]
         if self.width and (match := _PADDED.fullmatch(code)):
             size = max(len(match[1].rstrip("0")), self._least)
             return match[1][: size + -size % self._step]
@@ -117,6 +122,15 @@ class Codes:
         pairs = [s for s in stems if re.search(r"\.[1-9][0-9]$", s) and s[:-1] in stems]
         counted = [s for s in pairs if f"{s[:-2]}9" in stems and f"{s[:-2]}10" in stems]
         return 2 * len(counted) < len(pairs)
+
+
+def _ranges(codes: list[str]) -> dict[str, list[str]]:
+    """Among plain codes, "31-33" stands for 31, 32 and 33."""
+    dashed = [match for code in codes if (match := re.fullmatch("([0-9]{2})-([0-9]{2})", code))]
+    if 3 * len(dashed) > len(codes) or not {match[1] for match in dashed}.isdisjoint(codes):
+        return {}
+    spans = {match[0]: range(int(match[1]), int(match[2]) + 1) for match in dashed}
+    return {code: [f"{n:02}" for n in span] for code, span in spans.items() if span}
 
 
 def _serial_numbers(codes: Iterable[str]) -> list[int]:

@@ -21,7 +21,7 @@ _ROLES = {
     ),
     "parent_id": f"{_PARENT}{_THING}?(?:unique)?{_KEY}s?|pid|(?:父|父级|父类|上级)(?:id|编号|编码)",
     "parent": (
-        rf"{_PARENT}{_THING}?{_NAME}?s?\d?|(?:child|kind|type)of|belongsto"
+        rf"{_PARENT}{_THING}?{_NAME}?s?\d?|(?:child|kind|sort|type|part|member|subcategory)of|belongsto"
         "|上位词|上位概念|(?:父类|父级|父节点|上级)(?:名称)?"
     ),
     "children": f"{_CHILDREN}{_THING}?(?:{_KEY}|{_NAME})?s?",
@@ -44,6 +44,7 @@ _HINTS = {
     "other": "price|cost|stock|qty|quantity|sort|position|year|date|updated|created|status|owner"
     "|notes?|remarks?|comments?|related|rt|see|replaced|replaces|url|link|weight|score|active"
     "|备注|价格|数量|排序",
+    "relation": "relation|relationship|predicate",
     "parent": "parents?|broader|super",
     "children": "child|children|narrower",
     "path": "path|hierarchy",
@@ -54,8 +55,9 @@ _HINTS = {
     "heading": "from|to|source|target",
 }
 _RANKS = re.compile(
-    r"(?:sub|super|main|major|minor)? ?(?:domain|kingdom|phylum|division|class|order|family|genus"
-    r"|species|segment|commodity|brick|section|sector|department|group|category)"
+    r"(?:sub|super|main|major|minor|sous|unter|haupt)? ?(?:domain|kingdom|phylum|division|class"
+    r"|order|family|genus|species|segment|commodity|brick|section|sector|department|group"
+    r"|cat[eé]gor(?:y|ie|[ií]a)|kategorie|[门大中小]类)"
     rf"(?: (?:{_NAME}|description))?"
 )
 _LANGUAGES = "en|de|fr|es|it|pt|nl|sv|da|fi|pl|cs|ru|uk|el|tr|ar|he|hi|zh|ja|ko|vi|th"
@@ -106,4 +108,4 @@ def is_everyday_word(heading: str) -> bool:
 
 
 def _words(heading: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading[:200]).casefold())
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading[:200]).casefold())

@@ -139,7 +139,14 @@ class _References:
                 self.table.notes.append(f"The parent {lone!r} has no row, and marks the top.")
         # A name that stands alone in one cell may be one of several in another.
         alone = {cell for cell in self.cells if cell and not re.search(r"[|;\n；,，、[]", cell)}
-        self.spellings = self.known | alone - {f"{name}.0" for name in self.known}
+        self.spellings = {*self.known} if self.closed else self.known | alone
+        # "Food, Drink" is one parent if Food is below it.
+        self.spellings |= {
+            cell
+            for number, row in self.table.body.items()
+            if "," in (cell := self.layout.cell(row, "parent")) and not self.closed
+            if self.ids[number] in split_names(cell, self.spellings)
+        }
 
     def _named(self, number: int, role: str) -> list[str]:
         ids = []

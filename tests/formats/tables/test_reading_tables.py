@@ -108,6 +108,10 @@ def test_one_taxonomy_in_many_layouts(text):
         ("term,parent 1,parent 2\nc,a,b\nd,a,\n", "c<a c<b d<a"),
         ('term,parent\nc,"a, b"\nd,a\ne,b\n', "c<a c<b d<a e<b"),
         ('term,parent\nc,"Nuts, salted"\n', "c<Nuts, salted"),
+        ('term,parent\na,"a, b"\nb,"a, b"\n', "a<a, b b<a, b"),
+        ("code,title\n31-33,goods\n311,food\n321,wood\n", "food<goods wood<goods"),
+        ("id,name,narrower ids\n1,a,2 3\n2,b,\n3,c,\n", "b<a c<a"),
+        ("code1,title1,code2,title2\n1,top,11,ab\n1,top,12,cd\n", "ab<top cd<top"),
         ("id,name,tree number\nD1,a,A1\nD2,b,B1\nD3,c,A1.5|B1.7\n", "c<a c<b"),
         ("Term,Category\ntea,drink\nmilk,drink\nrye,food\n", "milk<drink rye<food tea<drink"),
         ("name,parent id,id\nOil,,1\nTotal,1,2\n", "Total<Oil"),
@@ -150,6 +154,7 @@ def test_what_is_unclear_is_refused_with_the_way_out(text, cause):
     [
         ("child,parent\na,\nb,\n", "gives no links"),
         ("name,parent,Twin\na,,\nb,a,c\nc,a,b\n", r"C \('Twin'\) looks like structure"),
+        ("child,relation,parent\ndog,is_a,pet\ntail,part_of,dog\n", "several relations"),
         ("name,parent\ndrink,\ntea,drnik\n", "Row 3: the parent 'drnik' has no row"),
         ("name,parent\ntea,drink\nmilk,drinks\n", "Is that 'drinks'"),
         ("id,name,parent,Stock\n1,a,,1\n2,b,1,2\nTotal,,,3\n", "Row 4, 'Total', was left out"),

@@ -56,10 +56,11 @@ def _labels(found: Findings) -> None:
     if second in (["label"], ["name"]) and found.has("parent") and not found.has("id"):
         found.take("id", labels.pop(0))  # "child, label, parent"
     if not labels and not placed:
-        # Beside codes, a "description" is the name. Beside parents, only a short one is.
-        described = [c for c in found.columns if c.hint == "definition" and c.full]
-        labels = [column for column in found.names() if column.full and column.variety > MOST / 2]
-        labels = labels or [c for c in described if c.words < 7 or not found.has("parent")]
+        # Beside codes, a "description" is the name. Beside ids that are words, it is not.
+        coded = any(c.coded for role in ("id", "code", "depth") for c in found.roles.get(role, []))
+        described = [c for c in found.columns if c.hint == "definition" and c.full and coded]
+        least = MOST if described else MOST / 2
+        labels = [c for c in found.names() if c.full and c.variety > least] or described
         if not found.has("id", "code"):
             labels = labels or [
                 column for column in found.free() if column.full and not column.hint
@@ -83,7 +84,9 @@ def _note_unused(found: Findings) -> None:
     for column in found.free():
         named = column.hint in ("parent", "parent_id", "children", "path", "level", "code")
         refers = not column.numeric and column.hint not in ("other", "label", "id")
-        if column.cells and (named or (refers and any(column.refers_to(k) > MOST for k in keys))):
+        if column.hint == "relation" and len(column.values) > 1:
+            found.notes.append(f"Column {column} has several relations; all were read as links.")
+        elif column.cells and (named or (refers and any(column.refers_to(k) > MOST for k in keys))):
             found.notes.append(
                 f"Column {column} looks like structure, but was not used: see --columns."
             )

@@ -4,8 +4,9 @@ from raytaxo.formats.tables.columns import Column, profile
 from raytaxo.formats.tables.grid import Rows
 from raytaxo.formats.tables.headings import is_everyday_word, is_rank
 from raytaxo.formats.tables.layout import DESCRIBING, LINKING, Layout, UnclearTableError
+from raytaxo.text.terms import word_set
 
-NO_NAMES = ("parent", "parent_id", "children", "path", "depth", "count", "other", "level_id")
+NO_NAMES = word_set("parent parent_id children path depth level_id count relation other")
 _WIDEST = 100  # columns with no telling heading that are compared with each other
 
 
