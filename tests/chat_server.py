@@ -9,7 +9,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 class ChatHandler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append(request | {"headers": dict(self.headers)})
+        self.server.requests.append(
+            request | {"headers": {k.lower(): v for k, v in self.headers.items()}}
+        )
         status, body = 200, self.server.answer(request)
         if isinstance(body, tuple):
             status, body = body

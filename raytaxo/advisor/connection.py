@@ -64,14 +64,16 @@ class Connection:
 
     @cached_property
     def _client(self) -> OpenAI:
-        from openai import OpenAI
+        from openai import OpenAI, omit
 
-        # Given no key, the client would send OPENAI_API_KEY to whichever server this is.
+        # Given no key, the client would send the user's OpenAI account to any server.
+        account: dict[str, Any] = {"OpenAI-Organization": omit, "OpenAI-Project": omit}
         return OpenAI(
             base_url=self._advisor.url,
             api_key=self._key or "none",
             timeout=self._advisor.timeout,
             max_retries=RETRIES,
+            default_headers=account,
         )
 
     def complete(self, question: Question, most_tokens: int | None) -> Completion:

@@ -71,14 +71,14 @@ class Consultation:
         return questions_on(terms[:most]) if most else []
 
     def ask[Asked: Question](
-        self, questions: Sequence[Asked], credible: Callable[[Any], bool]
+        self, questions: Sequence[Asked], credible: Callable[[Asked, Any], bool]
     ) -> list[tuple[Asked, Any]]:
         """The questions whose answers can be used, with those. The policy decides the others."""
         while questions and not self.affords(_cost(questions)):
             self.warn("is not asked about every term, to keep to the budget.")
             questions = questions[:-1]
         answered = zip(questions, self._answers(questions), strict=True)
-        usable = [(q, answer) for q, answer in answered if answer is not None and credible(answer)]
+        usable = [pair for pair in answered if pair[1] is not None and credible(*pair)]
         if len(usable) < len(questions) and not self.advisor.dry_run:
             self.warn("gave an answer that was cut short or made no sense, which is left out.")
         return usable

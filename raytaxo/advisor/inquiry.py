@@ -102,21 +102,24 @@ class Inquiry:
         draft = Forest(
             frame | {t: opinions[t].parent if t in opinions else head_above(t) for t in rest}
         )
-        ranks = own.ranks()
-        families = (
-            list(part)
-            for head in draft.ranks()
-            for part in batched(
-                sorted(draft.children[head], key=ranks.__getitem__),
-                self._window * 3 // 4,
-                strict=False,
-            )
-        )
+        return opinions | self._ask(self._branches(draft, own, single))
+
+    def _branches(self, draft: Forest, own: Forest, single: bool) -> list[LinkQuestion]:
+        """A family too large for a question is cut along the policy's branches."""
+        ranks, size = own.ranks(), self._window * 3 // 5
+        general = {term: rank for rank, term in enumerate(self._general(own))}
+        parts, shared = [], {}
+        for head in draft.ranks():
+            family = sorted(draft.children[head], key=ranks.__getitem__)
+            parts += [family[start : start + size] for start in range(0, len(family), size)]
+            shared[head] = [
+                *draft.line(head),
+                *sorted(family, key=general.__getitem__)[: size // 2],
+            ]
         packs = self._packs(
-            families,
-            lambda family: chain(draft.line(draft.parents[family[0]]), self._candidates(family, 1)),
+            parts, lambda part: chain(shared[draft.parents[part[0]]], self._candidates(part, 1))
         )
-        return opinions | self._ask([arranging(self._entries, *pack, single) for pack in packs])
+        return [arranging(self._entries, *pack, single) for pack in packs]
 
     def _placing(
         self, taxonomy: Forest, reached: dict[int, int], inner: bool
@@ -183,12 +186,12 @@ class Inquiry:
         answers = self._consultation.ask(questions, self._credible)
         return {term: opinion for _, answer in answers for term, opinion in answer.items()}
 
-    def _credible(self, opinions: Opinions) -> bool:
+    def _credible(self, question: LinkQuestion, opinions: Opinions) -> bool:
         """Whether they agree with the policy nearly as much as it expects the truth to.
 
         Saying that a term has no parent is left out: the policy often sees a tree in a flat list.
         """
         rows = [(self._chances[t], o.parent) for t, o in opinions.items() if o.parent != NONE]
-        expected = sum(chance**2 for row, _ in rows for chance in row.values())
+        expected = sum(c**2 for row, _ in rows for p, c in row.items() if p in question.parents)
         found = sum(row.get(parent, 0) for row, parent in rows)
         return expected < _ENOUGH_TO_TELL or found >= _LEAST_AGREEMENT * expected

@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from raytaxo.commands import _shared, _tables
+from raytaxo.commands import _advisor, _shared, _tables
 from raytaxo.errors import InputError
 from raytaxo.files import replacing
 from raytaxo.policy.auditing.findings import KINDS, RULE_KINDS, THRESHOLD, Finding
@@ -58,6 +58,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     _tables.add_arguments(parser)
     _shared.add_policy_arguments(parser)
+    _advisor.add_arguments(parser)
 
 
 def _kinds(text: str) -> list[str]:
@@ -96,8 +97,8 @@ def _audit(tree: Taxonomy, args: argparse.Namespace, dismissals: Path) -> None:
         findings = ranked(broken_rules(tree), tree, threshold)
     else:
         labels = [concept.label_in(args.language or "en") for concept in tree.concepts.values()]
-        policy = _shared.load_policy(args, labels)
-        with ProgressBar("Auditing") as progress:
+        policy = _shared.load_policy(args, labels, _advisor.chosen(args))
+        with _advisor.billing(policy.advisor), ProgressBar("Auditing") as progress:
             findings = policy.audit(tree, threshold=threshold, progress=progress)
 
     if args.output:

@@ -175,7 +175,9 @@ class Policy(Model[PolicySettings, Network]):
         wanted = self.language or self.settings.language
         policy, language = self.speaking([c.label_in(wanted) for c in tree.concepts.values()])
         with policy.answering() as network:
-            return audit_tree(network, tree, language, threshold, progress)
+            return audit_tree(
+                network, tree, language, threshold, progress, self.consultation(progress)
+            )
 
     @contextmanager
     def answering(self) -> Iterator[Network]:

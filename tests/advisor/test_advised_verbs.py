@@ -118,6 +118,14 @@ def test_organize_takes_a_proposed_name_as_text(advised, oracle):
     assert {edge.metadata["chosen_by"] for edge in tree.edges} == {"advisor"}
 
 
+def test_audit_finds_a_moved_concept_and_offers_the_fix(advised, oracle):
+    oracle.parents = PETS
+    findings = advised().audit(taxonomy(PETS | {"beagle": "cat"}))
+    [first, *others] = [finding for finding in findings if finding.kind == "misplaced"]
+    assert first.fix == [{"op": "move", "concept": "beagle", "from": "cat", "to": "dog"}]
+    assert first.confidence >= 0.7 and not others
+
+
 def test_the_command_counts_a_dry_run_and_then_pays_once(
     tiny_policy, oracle, chat, tmp_path, capsys
 ):

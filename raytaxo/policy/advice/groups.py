@@ -1,7 +1,6 @@
 """Advice on which terms are siblings, and on what their missing parent is called."""
 
 from collections.abc import Callable, Collection, Sequence
-from functools import partial
 
 import torch
 from torch import Tensor
@@ -63,7 +62,7 @@ class AdvisedGrouping:
             return [], set()
         parts = clusters(vectors, range(len(labels)), self._consultation.advisor.window)
         questions = [grouping(labels, sorted(part), width) for part in parts]
-        answers = self._consultation.ask(questions, partial(_alike, vectors))
+        answers = self._consultation.ask(questions, lambda _, groups: _alike(vectors, groups))
         groups = [
             Group(group.name, group.other_names, group.members)
             for _, answer in answers

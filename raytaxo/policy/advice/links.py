@@ -98,14 +98,18 @@ def inquiry(consultation: Consultation, subject: Subject, survey: Survey) -> Inq
     return Inquiry(consultation, entries, survey.chances)
 
 
+def say_of(opinion: Opinion, weight: float) -> float:
+    return weight if opinion.sure else weight * UNSURE_SHARE
+
+
 def blended(
     subject: Subject, survey: Survey, own: Mapping[int, int], opinions: Opinions, weight: float
 ) -> Survey:
     """Each opinion takes its share of the term's chances, unless the user's text decided them."""
     chances = list(survey.chances)
-    for term, (parent, sure) in opinions.items():
+    for term, opinion in opinions.items():
         if term not in survey.overruled:
-            share = weight if sure else weight * UNSURE_SHARE
+            parent, share = opinion.parent, say_of(opinion, weight)
             row = {other: (1 - share) * chance for other, chance in chances[term].items()}
             row[parent] = row.get(parent, 0) + share
             chances[term] = dict(sorted(row.items(), key=lambda each: -each[1]))

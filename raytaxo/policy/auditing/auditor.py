@@ -1,5 +1,7 @@
 """An audit from start to end: rules, a screen by likeness, then the network on the suspects."""
 
+from raytaxo.advisor.consultation import Consultation
+from raytaxo.policy.advice.findings import advised_findings
 from raytaxo.policy.auditing.findings import Finding, dismissed_in, ranked
 from raytaxo.policy.auditing.misplacement import misplaced, suspects
 from raytaxo.policy.auditing.rules import broken_rules
@@ -12,7 +14,12 @@ from raytaxo.taxonomy import Taxonomy
 
 
 def audit_tree(
-    network: Network, tree: Taxonomy, language: str, threshold: float, progress: Progress | None
+    network: Network,
+    tree: Taxonomy,
+    language: str,
+    threshold: float,
+    progress: Progress | None,
+    consultation: Consultation | None = None,
 ) -> list[Finding]:
     """`tree` has its cycles set aside."""
     findings, dismissed = broken_rules(tree), dismissed_in(tree)
@@ -29,4 +36,6 @@ def audit_tree(
                 network, subject.terms, placing, barred, part_of(progress, 50, 100)
             )
             findings += misplaced(tree, ids, outline, guesses, survey)
+        if consultation:
+            findings = advised_findings(consultation, tree, subject, guesses.chances, findings)
     return ranked(findings, tree, threshold)
