@@ -10,7 +10,7 @@ from raytaxo.advisor.questions import LinkQuestion, Opinion, Opinions, arranging
 _TOP_DOWN_COST = 2.6  # as a multiple of one question about everything
 _DESCENTS = 3
 _CONCEPTS_FOR_EACH = 8
-_LEAST_AGREEMENT = 0.35
+_LEAST_AGREEMENT = 0.25
 _ENOUGH_TO_TELL = 3.0
 
 

@@ -114,12 +114,22 @@ class LinkQuestion(Question[Opinions]):
             if term is None or parent is None or term in opinions:
                 faults += 1
             elif term in self.asked:
-                if (parent == NONE or parent in self.parents) and trees[term] != trees[parent]:
+                if trees[term] == trees[parent]:
+                    faults += 1
+                else:
                     opinions[term] = Opinion(parent, term not in unsure)
                     trees.union(term, parent)
-                else:
-                    faults += 1
-        return opinions if faults <= _MOST_FAULTS * len(found.links) else None
+        return self._lifted(opinions) if faults <= _MOST_FAULTS * len(found.links) else None
+
+    def _lifted(self, opinions: Opinions) -> Opinions:
+        """A term that was put under one that may not be a parent goes where that one does."""
+        lifted = {}
+        for term, (parent, sure) in opinions.items():
+            while parent not in self.parents and parent in opinions:
+                parent = opinions[parent].parent
+            if parent == NONE or parent in self.parents:
+                lifted[term] = Opinion(parent, sure)
+        return lifted
 
 
 @dataclass(frozen=True)
