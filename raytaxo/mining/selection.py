@@ -33,7 +33,7 @@ type Support = dict[str, dict[str, float]]
 def select_terms(
     evidence: Evidence, size: int = DEFAULT_SIZE, root: str | None = None
 ) -> tuple[list[str], str | None]:
-    """`size` terms, or as many as the corpus has, and their root, which comes first.
+    """As many terms as fit in `size`, and their root, which comes first.
 
     With no `root`, it is the class above all the others, or None when the terms are a forest.
     A `root` that the corpus names kinds of keeps the selection to those kinds.
