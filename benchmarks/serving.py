@@ -30,7 +30,7 @@ import raytaxo
 from raytaxo.cluster import private_environment
 from raytaxo.formats import read_taxonomies
 from raytaxo.policy.request import BuildRequest
-from raytaxo.serving.builder import BATCH_SIZE
+from raytaxo.serving.workers.builder import BATCH_SIZE
 
 CONFIG = Path(__file__).parents[1] / "serve_configs" / "taxo.yaml"
 CORES = len(os.sched_getaffinity(0))

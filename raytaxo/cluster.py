@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from raytaxo.errors import ModelError
+
 
 def private_environment(home: Path) -> dict[str, str]:
     """Variables under which Ray stays on loopback and calls nobody. Ray's HOME becomes `home`."""
@@ -40,18 +42,35 @@ def environment(variables: Mapping[str, str]) -> Iterator[None]:
 
 
 @contextmanager
-def connect() -> Iterator[None]:
+def connect(*, private: bool = False) -> Iterator[None]:
     """Use the cluster in RAY_ADDRESS, which a Ray job has, or else a private one for the block."""
     import ray
 
     if ray.is_initialized():
         yield
-    elif os.environ.get("RAY_ADDRESS"):
+    elif os.environ.get("RAY_ADDRESS") and not private:
         with ray.init(logging_level=logging.WARNING):
             yield
     else:
         with TemporaryDirectory(prefix="raytaxo-") as home, _private_cluster(Path(home)):
             yield
+
+
+def claim_device() -> str:
+    """In an actor or task: "cuda" if Ray reserved it a GPU, or else "cpu", with GPUs hidden."""
+    import ray
+
+    if not ray.get_runtime_context().get_accelerator_ids().get("GPU"):
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""  # Ray would leave others' GPUs in reach
+        return "cpu"
+    import torch
+
+    if not torch.cuda.is_available():
+        raise ModelError(
+            f"A GPU was reserved, but torch {torch.__version__} cannot use it. It needs a CUDA "
+            "build, and NVIDIA's driver on the library path. Or else reserve no GPU."
+        )
+    return "cuda"
 
 
 @contextmanager

@@ -18,6 +18,11 @@ applications:
           target_ongoing_requests: 6
           look_back_period_s: 15
           upscale_delay_s: 10
+      - name: MediumBuilder
+        autoscaling_config:
+          min_replicas: 1
+          max_replicas: 2
+          target_ongoing_requests: 2
       - name: Miner
         autoscaling_config:
           min_replicas: 1

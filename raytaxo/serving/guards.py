@@ -19,6 +19,12 @@ from raytaxo.serving.settings import MAX_BODY_BYTES
 API_KEY_VARIABLE = "RAYTAXO_API_KEY"
 # Probes and browsers cannot send a key, and these paths show nobody's data.
 OPEN_PATHS = frozenset({"/", "/healthz", "/docs", "/openapi.json"})
+DOCS_FILES = "/docs/files"
+
+
+def route_path(scope: Scope) -> str:
+    """Without the prefix under which Serve runs the application."""
+    return scope.get("path", "").removeprefix(scope.get("root_path", ""))
 
 
 def configured_api_key() -> str | None:
@@ -36,8 +42,8 @@ class RequireKey:
         self.key = key.encode()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        path = scope.get("path", "").removeprefix(scope.get("root_path", ""))
-        if scope["type"] == "http" and path not in OPEN_PATHS:
+        path = route_path(scope)
+        if scope["type"] == "http" and not (path in OPEN_PATHS or path.startswith(DOCS_FILES)):
             scheme, _, key = Headers(scope=scope).get("authorization", "").partition(" ")
             if scheme.lower() != "bearer" or not secrets.compare_digest(key.encode(), self.key):
                 refusal = JSONResponse(

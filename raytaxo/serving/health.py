@@ -1,12 +1,18 @@
 """Whether the application can answer, as Serve's controller sees it."""
 
 import asyncio
+import re
 import time
 
 from ray import serve
 
 _FRESH_S = 1.0
 _ESSENTIAL = "Builder"
+
+
+def cause(message: str) -> str:
+    """Serve's message ends with a constructor's traceback, whose last line is the cause."""
+    return re.sub(r"^raytaxo[\w.]+Error: ", "", message.strip().splitlines()[-1])
 
 
 class Readiness:
@@ -39,8 +45,7 @@ class Readiness:
         failure, running = None, set()
         for name, deployment in serve.status().applications[self._application].deployments.items():
             if deployment.status == "DEPLOY_FAILED" and not failure:
-                # The message ends with the constructor's traceback, whose last line is the cause.
-                failure = f"{name} could not start: {deployment.message.strip().splitlines()[-1]}"
+                failure = f"{name} could not start: {cause(deployment.message)}"
             if any(n for state, n in deployment.replica_states.items() if state == "RUNNING"):
                 running.add(name)
         return failure, running

@@ -5,14 +5,22 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
+from typing import TYPE_CHECKING
 
 from raytaxo.errors import ModelError
 from raytaxo.tracking import store
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
 
 CHAMPION = "champion"
 POLICY_IN_MODEL = "data/policy"
 
 _MODEL_URI = re.compile(r"models:/(?P<name>[^/@]+)(?:@(?P<alias>[\w-]+)|/(?P<version>\d+|latest))")
+
+
+class UnknownModelError(ModelError):
+    """A URI names nothing in the store, so waiting would not help."""
 
 
 @dataclass(frozen=True)
@@ -47,27 +55,34 @@ def resolve(uri: str) -> ModelVersion:
     """The one version that `uri` means now."""
     parts = _MODEL_URI.fullmatch(uri)
     if not parts:
-        raise ModelError(
+        raise UnknownModelError(
             f"{uri} names no registered version. Write models:/NAME/VERSION, "
             "models:/NAME/latest or models:/NAME@ALIAS."
         )
     _require_store(uri)
-    name = parts["name"]
-    with store.session(f"find {uri}") as client:
-        if parts["alias"]:
-            version = client.get_model_version_by_alias(name, parts["alias"]).version
-        elif parts["version"] == "latest":
-            versions = client.get_registered_model(name).latest_versions
-            if not versions:
-                raise ModelError(f"{name} has no versions.")
-            version = max((each.version for each in versions), key=int)
-        else:
-            version = client.get_model_version(name, parts["version"]).version
-    return ModelVersion(name, str(version))
+    try:
+        with store.session(f"find {uri}") as client:
+            version = _version(client, parts)
+    except store.StoreError as error:
+        if error.passing:
+            raise
+        raise UnknownModelError(str(error)) from error
+    return ModelVersion(parts["name"], str(version))
 
 
-def download(uri: str) -> Path:
-    """The policy folder of a `models:/` or `runs:/` URI. It lasts until this process ends."""
+def _version(client: MlflowClient, uri: re.Match[str]) -> str:
+    name = uri["name"]
+    if uri["alias"]:
+        return client.get_model_version_by_alias(name, uri["alias"]).version
+    if uri["version"] != "latest":
+        return client.get_model_version(name, uri["version"]).version
+    if not (versions := client.get_registered_model(name).latest_versions):
+        raise UnknownModelError(f"{name} has no versions.")
+    return max((each.version for each in versions), key=int)
+
+
+def download(uri: str, into: str | None = None) -> Path:
+    """The policy folder of a `models:/` or `runs:/` URI, in `into` or for this process's life."""
     _require_store(uri)
     with store.session(f"download {uri}") as client:
         from mlflow.artifacts import download_artifacts
@@ -77,7 +92,9 @@ def download(uri: str) -> Path:
             found = resolve(uri)
             source = client.get_model_version_download_uri(found.name, found.version)
         model = download_artifacts(
-            source, dst_path=mkdtemp(dir=_downloads().name), tracking_uri=store.tracking_uri()
+            source,
+            dst_path=into or mkdtemp(dir=_downloads().name),
+            tracking_uri=store.tracking_uri(),
         )
     folder = Path(model, POLICY_IN_MODEL)
     if not folder.is_dir():
@@ -87,7 +104,7 @@ def download(uri: str) -> Path:
 
 def _require_store(uri: str) -> None:
     if not store.exists():
-        raise ModelError(
+        raise UnknownModelError(
             f"Could not find {uri}: there is no MLflow store in {store.embedded_folder()}. "
             "Train a policy first, or set MLFLOW_TRACKING_URI."
         )

@@ -1,6 +1,7 @@
 """The MLflow store: MLFLOW_TRACKING_URI, or else SQLite in the user's folder."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,7 +18,8 @@ class StoreError(ModelError):
     """MLflow refused a request or, if `passing`, did not answer it."""
 
     def __init__(self, message: str, passing: bool = False) -> None:
-        super().__init__(message)
+        # A server's clients may read this, and a store's URI may hold a password.
+        super().__init__(re.sub(r"(?<=://)[^/\s]*@", "", message))
         self.passing = passing
 
 
@@ -29,12 +31,6 @@ def embedded_folder() -> Path | None:
 def tracking_uri() -> str:
     folder = embedded_folder()
     return f"sqlite:///{folder / 'mlflow.db'}" if folder else os.environ["MLFLOW_TRACKING_URI"]
-
-
-def public_address(uri: str) -> str:
-    """For messages: without the password or keys that a store's URI may hold."""
-    scheme, mark, rest = uri.rpartition("://")
-    return scheme + mark + rest.rpartition("@")[2].partition("?")[0]
 
 
 def exists() -> bool:

@@ -53,15 +53,13 @@ def parse_override(word: str) -> Options:
 def configure(options: Options) -> TrainConfig:
     """Only the given `policy` keys count as set, so that the rest can come from `start_from`."""
     known = dict(fields(TrainConfig()))
-    nested = OmegaConf.create({"reinforce": TrainConfig().reinforce.model_dump()})
+    values = flatten({"reinforce": TrainConfig().reinforce.model_dump()})
     for key, value in options.items():
         if key not in known:
             raise InputError(_unknown(key, list(known)))
-        if get_origin(known[key][0].annotation) is list and isinstance(value, str):
-            value = [value]
-        with _reading(key):
-            OmegaConf.update(nested, key, value)
-    config = validated(TrainConfig, _plain(nested))
+        is_list = get_origin(known[key][0].annotation) is list
+        values[key] = [value] if is_list and isinstance(value, str) else value
+    config = validated(TrainConfig, nested(values))
     if config.output:
         _check_output(Path(config.output).expanduser().resolve())
     return config
@@ -91,6 +89,14 @@ def flatten(values: Mapping[str, Any], prefix: str = "") -> Options:
         else:
             flat[f"{prefix}{key}"] = value
     return flat
+
+
+def nested(options: Options) -> dict[str, Any]:
+    config = OmegaConf.create()
+    for key, value in options.items():
+        with _reading(key):
+            OmegaConf.update(config, key, value)
+    return _plain(config)
 
 
 def fields(settings: BaseModel, prefix: str = "") -> Iterator[tuple[str, tuple[FieldInfo, Any]]]:

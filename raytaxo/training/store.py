@@ -47,8 +47,7 @@ def create_run(
         found = client.get_experiment_by_name(experiment)
         if not found:
             raise store.StoreError(
-                f"MLflow at {store.public_address(tracking_uri())} would not create the "
-                f"experiment '{experiment}'."
+                f"MLflow at {tracking_uri()} would not create the experiment '{experiment}'."
             )
         run_id = client.create_run(found.experiment_id, tags=dict(tags), run_name=name).info.run_id
         client.log_batch(run_id, params=[Param(key, str(value)) for key, value in params.items()])

@@ -30,6 +30,15 @@ class Server:
     def build(self, **body):
         return self.post("/v1/taxonomies", body)
 
+    def submit(self, kind, **body):
+        """The path of a new job."""
+        reply = self.post("/v1/jobs", {"kind": kind, "body": body})
+        assert reply.status_code == 202, reply.text
+        return reply.headers["Location"]
+
+    def delete(self, path):
+        return requests.delete(self.url + path, headers=self.headers, timeout=300)
+
     def ready(self):
         with suppress(requests.ConnectionError):
             return self.get("/healthz").ok
@@ -44,10 +53,6 @@ class Server:
         )
         return self.cluster.run("python", "-c", code)
 
-    def log(self, deployment):
-        folder = self.cluster.folder / "ray" / "session_latest" / "logs" / "serve"
-        return "".join(file.read_text() for file in folder.glob(f"replica_raytaxo_{deployment}_*"))
-
     def replicas(self, deployment):
         """The processes of a deployment's replicas."""
         title = f"ray::ServeReplica:raytaxo:{deployment}"
@@ -59,39 +64,39 @@ class Server:
 
 
 @pytest.fixture(scope="session")
-def chinese_policy(tiny_encoder, tmp_path_factory):
+def multilingual_policy(tiny_encoder, tmp_path_factory):
     from raytaxo.policy.policy import Policy
     from raytaxo.policy.settings import PolicySettings
 
-    folder = tmp_path_factory.mktemp("policies") / "tiny-zh"
-    Policy.create(PolicySettings(encoder=tiny_encoder, language="zh"), seed=0).save(folder)
+    folder = tmp_path_factory.mktemp("policies") / "tiny-multi"
+    Policy.create(PolicySettings(encoder=tiny_encoder, language="multi"), seed=0).save(folder)
     return str(folder)
 
 
 @pytest.fixture(scope="session")
-def tiny_classifiers(tiny_encoder, tmp_path_factory):
+def chinese_classifier(tiny_encoder, tmp_path_factory):
     from raytaxo.entities.classifier.model import Classifier
     from raytaxo.entities.classifier.settings import ClassifierSettings
 
-    folders = {}
-    for language in ("en", "zh"):
-        folder = tmp_path_factory.mktemp("classifier")
-        Classifier.create(ClassifierSettings(encoder=tiny_encoder, language=language)).save(folder)
-        folders[f"{language}_classifier"] = str(folder)
-    return folders
+    folder = tmp_path_factory.mktemp("classifier")
+    Classifier.create(ClassifierSettings(encoder=tiny_encoder, language="zh")).save(folder)
+    return str(folder)
 
 
 @pytest.fixture(scope="package")
-def server(chinese_policy, tiny_classifiers, tmp_path_factory):
+def server(multilingual_policy, chinese_classifier, tmp_path_factory):
     """Starts with no MLflow store, as on a fresh machine."""
     folder, port = tmp_path_factory.mktemp("serving"), free_port()
     config = yaml.safe_load(CONFIG.read_text())
     config["http_options"]["port"] = port
     application = config["applications"][0]
-    application["args"] = {"zh_model": chinese_policy, "poll_s": 0.5, "timeout_s": 240}
-    application["args"] |= tiny_classifiers
+    application["args"] = {"multi_model": multilingual_policy, "poll_s": 0.5, "timeout_s": 240}
+    application["args"] |= {"zh_classifier": chinese_classifier}
     # One replica with a short queue, which a test can fill.
     application["deployments"] = [{"name": "Builder", "max_queued_requests": 8}]
+    # The first tests need not wait for this one.
+    on_demand = {"min_replicas": 0, "max_replicas": 1, "upscale_delay_s": 0}
+    application["deployments"] += [{"name": "MediumBuilder", "autoscaling_config": on_demand}]
     (folder / "taxo.yaml").write_text(yaml.safe_dump(config))
     env = {
         "RAYTAXO_HOME": str(folder / "home"),

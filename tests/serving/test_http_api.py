@@ -5,7 +5,6 @@ import json
 import re
 from contextlib import suppress
 
-import networkx as nx
 import psutil
 import pytest
 import requests
@@ -46,7 +45,8 @@ def test_a_fresh_server_answers_as_the_library_does_with_the_shipped_policy(serv
     expected = shipped.build(DRINKS)
     assert parents(reply) == parents_in(expected)
     assert reply.json().keys() == {*expected.to_dict(), "model"}
-    assert reply.json()["model"] == server.get("/v1/model").json()
+    assert reply.json()["model"].items() <= server.get("/v1/model").json().items()
+    assert server.get("/v1/model").json()["problem"] is None
     assert reply.json()["model"]["source"] == "shipped"
 
 
@@ -100,11 +100,51 @@ def test_text_informs_given_terms(server):
     assert reply.json()["edges"][0]["evidence"]
 
 
+def test_the_language_is_the_inputs_own_unless_it_is_given(server):
+    fruit = ["fruta", "manzana", "naranja", "frutos secos", "almendra"]
+    for named, language in {None: "es", "pt": "pt", "en": "en"}.items():
+        reply = server.build(terms=fruit, language=named).json()
+        assert reply["metadata"]["language"] == language
+        assert (reply["model"]["name"] == "tiny-multi") == (language != "en")
+
+
+def test_one_root_makes_a_tree_of_any_list(server):
+    terms = ["disease", "flu", "musical instrument", "violin"]
+    assert len(parents(server.build(terms=terms, one_root=True))) == 3
+
+
+def test_a_list_is_organized_as_the_library_does(server, shipped):
+    terms, counts = ["TV", "tvs", "radio", "apple", "pear", "tea"], {"tvs": 9, "radio": 2}
+    body = {"terms": terms, "depth": 2, "width": 3, "into": SMALL, "counts": counts}
+    reply = server.post("/v1/taxonomies/organize", body)
+    expected = shipped.organize(terms, 2, 3, Taxonomy.from_dict(SMALL), counts)
+    assert parents(reply) == parents_in(expected)
+    assert Taxonomy.from_dict(reply.json()).concepts.keys() == expected.concepts.keys()
+
+
+def test_an_audit_finds_what_the_library_does_and_takes_a_cycle(server, shipped):
+    pairs = [("tea", "drink"), ("oolong", "tea"), ("oolong", "drink"), ("spanner", "tea")]
+    taxonomy = {"edges": [{"child": child, "parent": parent} for child, parent in pairs]}
+    reply = server.post("/v1/taxonomies/audit", {"taxonomy": taxonomy, "threshold": 0.1})
+    expected = shipped.audit(Taxonomy.from_dict(taxonomy), threshold=0.1)
+    found = [(each["concept"], each["kind"], each["fix"]) for each in reply.json()["findings"]]
+    assert found == [(each.concept, each.kind, each.fix) for each in expected] != []
+    looped = server.post("/v1/taxonomies/audit", {"taxonomy": LOOP}).json()
+    assert "cycle" in {finding["kind"] for finding in looped["findings"]}
+
+
+def test_english_entities_are_classified_by_the_policy_as_the_library_does(server):
+    body = {"entities": ["nurse", "welder"], "concepts": ["health care", "metal work"]}
+    reply = server.post("/v1/classify", body | {"definitions": {"welder": "joins metal"}})
+    expected = raytaxo.classify(**body, definitions={"welder": "joins metal"})
+    assert parents(reply) == parents_in(expected) != {}
+
+
 def test_chinese_loads_on_first_use(server):
-    reply = server.build(text="苹果是一种水果。香蕉是一种水果。", language="zh")
+    reply = server.build(text="苹果是一种水果。香蕉是一种水果。")
     assert {concept["id"] for concept in reply.json()["concepts"]} == {"苹果", "香蕉", "水果"}
-    assert reply.json()["model"] == server.get("/v1/model?language=zh").json()
-    assert reply.json()["model"]["name"] == "tiny-zh"
+    assert reply.json()["model"].items() <= server.get("/v1/model?language=zh").json().items()
+    assert reply.json()["model"]["name"] == "tiny-multi"
 
 
 @pytest.mark.parametrize("inner", [False, True])
@@ -117,12 +157,12 @@ def test_an_earlier_reply_can_be_extended(server, shipped, inner):
     expected = shipped.extend(Taxonomy.from_dict(first), ["green tea"], inner=inner)
     assert parents(reply) == parents_in(expected)
     tree = Taxonomy.from_dict(reply.json())
-    assert nx.is_weakly_connected(tree.to_networkx()) and len(tree) == len(DRINKS) + 1
+    assert len(tree) == len(DRINKS) + 1
     assert tree.metadata["owner"] == {"team": "menus"}
 
 
 def test_entities_are_classified(server):
-    body = {"language": "zh", "entities": ["肺炎", "大肠杆菌"], "concepts": ["疾病", "细菌"]}
+    body = {"entities": ["肺炎", "大肠杆菌"], "concepts": ["疾病", "细菌"]}
     reply = server.post("/v1/classify", body)
     assert parents(reply) == {"肺炎": "疾病", "大肠杆菌": "细菌"}
     assert {edge["metadata"]["stage"] for edge in reply.json()["edges"]} == {"rules"}
@@ -133,12 +173,13 @@ REFUSALS = {
     "no terms": ("taxonomies", {}, 422, "no terms"),
     "blank terms": ("taxonomies", {"terms": ["", " "]}, 422, "no terms"),
     "a string of terms": ("taxonomies", {"terms": "tea, drink"}, 422, "terms: .* list"),
-    "a stray root": ("taxonomies", {"terms": ["tea"], "root": "drink"}, 422, "root 'drink'"),
+    "a blank root": ("taxonomies", {"terms": ["tea"], "root": " "}, 422, "root is blank"),
     "a long term": ("taxonomies", {"terms": ["t" * 999]}, 413, str(MAX_TERM_LENGTH)),
     "many terms": ("taxonomies", {"terms": [f"t{n}" for n in range(MAX_TERMS + 1)]}, 413, "terms"),
     "a model": ("taxonomies", {"terms": ["tea"], "model": "other"}, 422, "model: .* not permitted"),
-    "a language": ("taxonomies", {"terms": ["tea"], "language": "fr"}, 422, "'en' or 'zh'"),
-    "Chinese as English": ("taxonomies", {"terms": ["苹果", "水果"]}, 422, "zh"),
+    "an advisor": ("taxonomies", {"terms": ["tea"], "advisor": {}}, 422, "not permitted"),
+    "a language": ("taxonomies", {"terms": ["tea"], "language": "xx"}, 422, "en, zh, de"),
+    "Chinese as English": ("taxonomies", {"terms": ["苹果", "水果"], "language": "en"}, 422, "zh"),
     "size with terms": ("taxonomies", {"terms": ["tea"], "size": 3}, 422, "size"),
     "text without pairs": ("taxonomies", {"text": "It rained."}, 422, "pairs"),
     "no text": ("mine", {}, 422, "text"),
@@ -147,7 +188,13 @@ REFUSALS = {
     "a cycle": ("taxonomies/extend", {"taxonomy": LOOP, "terms": ["c"]}, 422, "cycle"),
     "no taxonomy": ("taxonomies/extend", {"taxonomy": {"x": 1}, "terms": ["c"]}, 422, "edges"),
     "nothing new": ("taxonomies/extend", {"taxonomy": SMALL, "terms": []}, 422, "no terms"),
+    "no depth": ("taxonomies/organize", {"terms": ["tea"], "depth": 0}, 422, "depth"),
+    "a bad count": ("taxonomies/organize", {"terms": ["a"], "counts": {"a": -1}}, 422, "count"),
+    "French text": ("mine", {"text": "Le thé est une boisson.", "language": "fr"}, 422, "mine"),
     "no concepts": ("classify", {"entities": ["tea"], "concepts": []}, 422, "concepts"),
+    "a job of no kind": ("jobs", {"kind": "sort", "body": {}}, 422, "'build', 'extend'"),
+    "a job without terms": ("jobs", {"kind": "build", "body": {}}, 422, "no terms"),
+    "a bad file": ("files/taxonomy?filename=a.json", b"{", 422, "JSON"),
     "not JSON": ("taxonomies", b"tea\ndrink", 400, "not JSON"),
     "not UTF-8": ("taxonomies", '{"terms": ["thé"]}'.encode("latin-1"), 400, "UTF-8"),
     "half a character": ("taxonomies", rb'{"terms": ["\ud83c"]}', 400, "not JSON"),
@@ -188,6 +235,13 @@ def test_every_endpoint_with_data_needs_the_key(server, authorization):
                 opened.add((path, reply.status_code))
     assert opened == {("/healthz", 200)}
     assert requests.get(f"{server.url}/docs").ok and requests.get(server.url).ok
+
+
+def test_the_docs_page_needs_no_other_server(server):
+    page = requests.get(f"{server.url}/docs").text
+    sources = re.findall(r'(?:src|href)="([^"]+)"', page)
+    assert len(sources) >= 2 and all(source.startswith("/") for source in sources)
+    assert all(requests.get(server.url + source).ok for source in sources)
 
 
 def test_no_generated_request_makes_the_server_fail(server):

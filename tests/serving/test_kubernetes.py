@@ -133,28 +133,61 @@ def test_the_entry_command_parses_and_its_actors_fit(overlay):
     assert config.checkpoints.storage.startswith("s3://")
 
 
-@overlays("serve")
-def test_the_serve_config_names_our_deployments_and_every_pod_has_the_key(overlay):
+@cache
+def deployments(overlay):
+    """Each deployment's most replicas and what one reserves, once the config has had its say."""
+    from ray.serve._private.build_app import build_app
     from ray.serve.schema import DeploymentSchema, ServeDeploySchema
 
     from raytaxo.serving import app
-    from raytaxo.serving.guards import API_KEY_VARIABLE
     from raytaxo.serving.settings import ServingSettings
 
     config = yaml.safe_load(render(overlay)[0]["spec"]["serveConfigV2"])
     (application,) = ServeDeploySchema.model_validate(config).applications
     assert application.import_path == f"{app.__name__}:{app.build.__name__}"
-    api = app.build(ServingSettings(**application.args))._bound_deployment
-    names = {api.name, *(part._bound_deployment.name for part in api.init_kwargs.values())}
-    gpus = set()
-    for deployment in config["applications"][0]["deployments"]:
-        assert deployment["name"] in names and deployment.keys() <= {*DeploymentSchema.model_fields}
-        if deployment["ray_actor_options"].get("num_gpus"):
-            gpus.add(deployment["name"])
-    with_torch = {name for name in names if name.endswith(("Builder", "Classifier"))}
+    built = build_app(
+        app.build(ServingSettings(**application.args)),
+        name="raytaxo",
+        make_deployment_handle=lambda *_: None,
+    )
+    options = {
+        part.name: part._deployment_config.model_dump() | {"ray_actor_options": {}}
+        for part in built.deployments
+    }
+    for given in config["applications"][0]["deployments"]:
+        assert given.keys() <= {*DeploymentSchema.model_fields}
+        options[given["name"]] |= given
+    return {
+        name: (
+            (each["autoscaling_config"] or {}).get("max_replicas") or each["num_replicas"],
+            each["ray_actor_options"],
+        )
+        for name, each in options.items()
+    }
+
+
+@overlays("serve")
+def test_the_models_have_the_gpus_and_every_pod_has_the_key(overlay):
+    from raytaxo.serving.guards import API_KEY_VARIABLE
+
+    gpus = {name for name, (_, each) in deployments(overlay).items() if each.get("num_gpus")}
+    with_torch = {name for name in deployments(overlay) if name.endswith(("Builder", "Classifier"))}
     assert gpus == (with_torch if overlay.startswith("gpu") else set())
     for pod in holding("containers", render(overlay)):
         assert API_KEY_VARIABLE in {variable["name"] for variable in pod["containers"][0]["env"]}
+
+
+@overlays("serve")
+def test_the_most_replicas_fit_the_most_workers(overlay):
+    (group,) = ray_cluster_of(overlay)["workerGroupSpecs"]
+    _, cpus, gpus = worker_limits(overlay)
+    for resource, on_a_worker in {"num_cpus": cpus, "num_gpus": gpus}.items():
+        wanted = sum(most * each.get(resource, 0) for most, each in deployments(overlay).values())
+        assert wanted <= group["maxReplicas"] * on_a_worker, resource
+
+
+def test_the_image_looks_for_the_gpus_driver_where_it_is_mounted():
+    assert re.search("LD_LIBRARY_PATH=.*/usr/local/nvidia/lib64", (K8S / "Dockerfile").read_text())
 
 
 def test_mlflow_parses_its_command_and_accepts_the_address_that_ray_uses():

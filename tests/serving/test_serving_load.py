@@ -4,8 +4,8 @@ import json
 import shutil
 import threading
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
 from itertools import groupby
 from pathlib import Path
 
@@ -14,7 +14,8 @@ import requests
 from clusters import TOKEN, wait_until
 from prometheus_client.parser import text_string_to_metric_families
 
-from raytaxo.serving.settings import LARGE_TERMS, LARGE_TEXT_CHARACTERS
+import raytaxo
+from raytaxo.serving.backend import PIECE_CHARACTERS
 from raytaxo.tracking import registry
 
 DRINKS = ["drink", "tea", "coffee"]
@@ -63,7 +64,7 @@ def test_requests_are_batched_and_a_bad_one_fails_alone(server):
 
     def batched():
         with ThreadPoolExecutor(len(lists)) as pool:
-            replies = list(pool.map(lambda terms: server.build(terms=terms), lists))
+            replies = list(pool.map(lambda terms: server.build(terms=terms, language="en"), lists))
         assert [reply.status_code for reply in replies] == [422, 200, 200, 200] * 2
         for terms, reply in zip(lists, replies, strict=True):
             assert not reply.ok or {c["id"] for c in reply.json()["concepts"]} == set(terms)
@@ -87,31 +88,40 @@ def test_a_full_queue_answers_503_with_retry_after_and_the_server_stays_ready(se
         assert refusal.headers["Retry-After"] == "2" and "busy" in refusal.json()["detail"]
 
 
-@pytest.mark.parametrize(
-    ("deployment", "path", "small", "large"),
-    [
-        (
-            "LargeBuilder",
-            "/v1/taxonomies",
-            {"terms": DRINKS},
-            {"terms": [f"tea {number}" for number in range(LARGE_TERMS + 1)]},
-        ),
-        (
-            "LargeMiner",
-            "/v1/mine",
-            {"text": "Tea is a drink."},
-            {"text": "It rained all day. " * (LARGE_TEXT_CHARACTERS // 10)},
-        ),
-    ],
-)
-def test_a_stalled_large_request_holds_up_no_small_one(server, deployment, path, small, large):
+FRUIT = ["水果", "苹果"]
+WORDY = {f"{number}号" + "很长的名字" * 5: "很长的定义" * 9 for number in range(30)}
+EXPORT = {"taxonomy": {"edges": [{"child": "tea", "parent": "drink"}]}, "format": "turtle"}
+HEAVY = {
+    "MediumBuilder": ("taxonomies", {"terms": list(WORDY), "definitions": WORDY, "language": "zh"}),
+    "LargeBuilder": ("taxonomies", {"terms": [f"{n}号水果" for n in range(300)], "language": "zh"}),
+    "LargeMiner": ("mine", {"text": "It rained all day. " * 1000}),
+    "Converter": ("files/export", EXPORT),
+    "LargeConverter": ("taxonomies", {"terms": DRINKS, "definitions": {"other": "x" * 2**20}}),
+}
+
+
+@pytest.mark.parametrize("deployment", HEAVY)
+def test_a_stalled_heavy_request_holds_up_no_small_one(server, deployment):
+    path, body = HEAVY[deployment]
+    assert server.post(f"/v1/{path}", body).ok  # so that its replica runs
     with ThreadPoolExecutor(1) as pool:
-        sent = pool.submit(server.post, path, large)
-        (replica,) = wait_until(lambda: server.replicas(deployment))
-        with paused(replica):
-            assert server.post(path, small).ok
-            assert not sent.done()
+        with ExitStack() as stack:
+            for replica in server.replicas(deployment):
+                stack.enter_context(paused(replica))
+            sent = pool.submit(server.post, f"/v1/{path}", body)
+            assert server.build(terms=DRINKS).ok
+            assert server.build(terms=FRUIT, language="zh").ok
+            assert server.post("/v1/mine", {"text": "Tea is a drink."}).ok
+            assert not wait([sent], timeout=1).done
         assert sent.result().ok, sent.result().text
+
+
+def test_a_text_that_is_mined_in_pieces_gives_what_the_library_does(server):
+    filler = "It rained all day. " * (PIECE_CHARACTERS // 15)
+    documents = [f"Birds such as hens peck. {filler * 2}A hen is a bird.", "", "A hen is a bird."]
+    reply = server.post("/v1/mine", {"documents": documents})
+    assert reply.json()["pairs"] == [pair.to_dict() for pair in raytaxo.mine(documents).pairs]
+    assert reply.json()["pairs"][0]["count"] == 3
 
 
 def test_moving_to_a_champion_and_back_drops_no_request(server, tiny_policy, tmp_path, monkeypatch):
@@ -132,9 +142,9 @@ def test_moving_to_a_champion_and_back_drops_no_request(server, tiny_policy, tmp
             client.set_registered_model_alias(name, registry.CHAMPION, "1")
             wait_until(lambda: replies[-1].json().get("model", {}).get("version") == "1")
             client.set_registered_model_alias(name, registry.CHAMPION, "2")
-            wait_until(lambda: f"{name} version 2" in server.log("Builder"))
             champion = {"name": name, "version": "1", "source": "champion"}
-            assert server.get("/v1/model").json() == champion
+            status = wait_until(lambda: (s := server.get("/v1/model").json())["problem"] and s)
+            assert champion.items() <= status.items() and "version 2" in status["problem"]
             client.delete_registered_model_alias(name, registry.CHAMPION)
             wait_until(lambda: replies[-1].json().get("model", {}).get("source") == "shipped")
 

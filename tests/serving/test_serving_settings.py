@@ -1,21 +1,14 @@
-"""Which policy the catalog picks, and what an operator is told about a wrong setting."""
+"""What an operator is told about a wrong setting."""
 
-import asyncio
-import shutil
+import socket
 
 import pytest
-from clusters import free_port
 from pydantic import ValidationError
 
-from raytaxo.errors import InputError, ModelError
-from raytaxo.serving.catalog import Catalog
+from raytaxo.cli import main
+from raytaxo.errors import InputError
 from raytaxo.serving.guards import API_KEY_VARIABLE, configured_api_key
-from raytaxo.serving.policies import open_release
 from raytaxo.serving.settings import ServingSettings
-
-
-def release(catalog, language="en", known=None):
-    return asyncio.run(catalog.release(language, known))
 
 
 def test_an_unknown_setting_is_named():
@@ -29,40 +22,19 @@ def test_an_empty_key_does_not_leave_the_server_open(monkeypatch):
         configured_api_key()
 
 
-def test_a_replica_that_has_the_release_is_sent_nothing(tiny_policy):
-    catalog = Catalog(ServingSettings(en_model=tiny_policy))
-    first = release(catalog)
-    assert first.info.source == "folder"
-    assert release(catalog, known=first.info) is None
-
-
 @pytest.mark.parametrize(
-    ("model", "cause"),
-    [("{folder}", "no saved policy in"), ("models:/absent/1", "no MLflow store")],
+    ("word", "message"),
+    [
+        ("--port={taken}", "Cannot listen on 127.0.0.1, port"),
+        ("--port=70000", "from 1 to 65535"),
+        ("poll_s=often", "poll_s: Input should be a valid number"),
+        ("advisor.url=http://127.0.0.1", "advisor.model: Field required"),
+        ("policy", "not of the form key=value"),
+    ],
 )
-def test_a_missing_model_is_named(model, cause, tmp_path, monkeypatch):
-    monkeypatch.setenv("RAYTAXO_HOME", str(tmp_path))
-    error = release(Catalog(ServingSettings(en_model=model.format(folder=tmp_path))))
-    assert isinstance(error, ModelError) and cause in str(error)
-
-
-def test_a_damaged_model_and_one_for_another_language_are_named(tiny_policy, tmp_path):
-    with pytest.raises(ModelError, match="for en, not for zh"):
-        open_release(release(Catalog(ServingSettings(zh_model=tiny_policy)), "zh"), "zh")
-    folder = shutil.copytree(tiny_policy, tmp_path / "mine")
-    (folder / "weights.safetensors").write_bytes(b"cut short")
-    with pytest.raises(ModelError, match=r"mine version \w+ has a damaged weights"):
-        open_release(release(Catalog(ServingSettings(en_model=str(folder)))), "en")
-
-
-def test_an_mlflow_outage_changes_no_model_and_hides_no_champion(tmp_path, monkeypatch):
-    monkeypatch.setenv("RAYTAXO_HOME", str(tmp_path))
-    running = Catalog(ServingSettings(poll_s=1e-9))
-    before = release(running)
-    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{free_port()}")
-    monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
-    assert release(running) == before
-    assert "look up the champion" in str(release(Catalog(ServingSettings())))
+def test_the_command_refuses_before_anything_starts(word, message):
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(SystemExit, match=message):
+        main(["serve", word.format(taken=taken.getsockname()[1])])
 
 
 def test_a_server_without_its_model_says_why(server):
@@ -72,3 +44,22 @@ def test_a_server_without_its_model_says_why(server):
     assert "There is no policy at no-such-folder" in health.json()["detail"]
     refusal = server.post("/broken/v1/taxonomies", {"terms": ["tea"]})
     assert refusal.status_code == 503 and "could not start" in refusal.json()["detail"]
+
+
+CLAIMS = """
+import os, ray
+from raytaxo.serving.workers.resources import claim_resources
+
+@ray.remote
+class Replica:
+    def claim(self):
+        os.environ.update(CUDA_VISIBLE_DEVICES="0", OMP_NUM_THREADS="1")
+        claim_resources(all_cores=True)
+        return os.environ["CUDA_VISIBLE_DEVICES"], os.environ["OMP_NUM_THREADS"]
+
+print(ray.get([Replica.options(num_cpus=cpus).remote().claim.remote() for cpus in (0, 1)]))
+"""
+
+
+def test_a_large_replica_takes_the_cores_unless_it_reserved_some_and_never_a_gpu(server):
+    assert "[('', '2'), ('', '1')]" in server.cluster.run("python", "-c", CLAIMS).stdout
