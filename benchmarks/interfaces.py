@@ -73,6 +73,20 @@ def jobs(policy: Policy, source: Taxonomy, corpus: str, size: int, seed: int) ->
         "taxonomies/extend",
         {"taxonomy": known.to_dict(), "terms": terms},
     )
+    yield Job(
+        f"Organize {len(terms)} terms",
+        partial(policy.organize, terms),
+        "organize new.txt -o",
+        "taxonomies/organize",
+        {"terms": terms},
+    )
+    yield Job(
+        f"Audit {size:,} concepts",
+        partial(policy.audit, known),
+        "audit known.json -o",
+        "taxonomies/audit",
+        {"taxonomy": known.to_dict()},
+    )
     kilobytes = f"{len(text) // 1000:,} kB"
     yield Job(
         f"Mine {kilobytes}",
@@ -127,8 +141,8 @@ def main() -> None:
                 run = partial(subprocess.run, command, check=True, capture_output=True)
                 rows.append((job, seconds(job.call), seconds(run)))
         with server(None) as (url, _):
-            # Over 120 terms go to other replicas, which start on demand.
-            for job in [*draw(SMALL, 0), *draw(300, 0)]:
+            # Costlier requests go to other replicas, which start on demand.
+            for job in [*draw(SMALL, 0), *draw(args.large, 0)]:
                 post(url, job)
             print("| Job | Library | Command line | HTTP |")
             for job, *local in rows:

@@ -1,4 +1,4 @@
-"""Serving on loopback: throughput beside the library's, overload, and memory.
+"""Serving on loopback: throughput beside the library's, heavy neighbours, overload, and memory.
 
 python benchmarks/serving.py TREES.ptb
 
@@ -14,11 +14,12 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import aiohttp
 import psutil
@@ -62,7 +63,9 @@ def server(model: str | None) -> Iterator[tuple[str, psutil.Process]]:
     config = yaml.safe_load(CONFIG.read_text())
     config["http_options"]["port"] = port
     config["applications"][0]["args"] = {"en_model": model}
-    config["applications"][0]["deployments"] = [{"name": "Builder", "num_replicas": CORES}]
+    config["applications"][0]["deployments"] = [
+        {"name": name, "num_replicas": CORES} for name in ("Builder", "MediumBuilder")
+    ]
     with TemporaryDirectory(prefix="ray", ignore_cleanup_errors=True) as home:
         Path(home, "taxo.yaml").write_text(yaml.safe_dump(config))
         environment = {
@@ -99,11 +102,34 @@ def _wait_until_ready(url: str) -> None:
         sys.exit("The server did not start. `serve run serve_configs/taxo.yaml` shows why.")
 
 
+def heavy_requests(new_terms: Callable[[int], list[str]]) -> dict[str, tuple[str, dict[str, Any]]]:
+    def wordy(count: int) -> dict[str, Any]:
+        texts = {" ".join(new_terms(8))[:300]: " ".join(new_terms(40)) for _ in range(count)}
+        return {"terms": list(texts), "definitions": texts, "language": "en"}
+
+    edges = [{"child": f"term {n}", "parent": f"term {n // 10}"} for n in range(1, 20_000)]
+    text = " ".join(f"We like {a} such as {a} {n}." for n, a in enumerate(new_terms(5000)))
+    return {
+        "4 long terms with definitions, which share its lane": ("taxonomies", wordy(4)),
+        "120 long terms with definitions": ("taxonomies", wordy(120)),
+        "500 terms": ("taxonomies", {"terms": new_terms(500), "language": "en"}),
+        "5,000 sentences": ("mine", {"text": text, "language": "en"}),
+        "20,000 concepts to Turtle": (
+            "files/export",
+            {"taxonomy": {"edges": edges}, "format": "turtle"},
+        ),
+    }
+
+
 async def post(session: aiohttp.ClientSession, terms: list[str]) -> tuple[str, float]:
+    return await send(session, "taxonomies", {"terms": terms, "language": "en"})
+
+
+async def send(session: aiohttp.ClientSession, path: str, body: object) -> tuple[str, float]:
     """The outcome, and how many seconds it took."""
     start = time.perf_counter()
     try:
-        async with session.post("/v1/taxonomies", json={"terms": terms}) as reply:
+        async with session.post(f"/v1/{path}", json=body) as reply:
             await reply.read()
             outcome = f"{reply.status}{' with Retry-After' * ('Retry-After' in reply.headers)}"
     except (aiohttp.ClientError, TimeoutError) as error:
@@ -158,6 +184,17 @@ async def measure(url: str, root: psutil.Process, lists: Lists, args: argparse.N
 
         alone = await post_all(session, [new_terms(20) for _ in range(30)], 1)
         print(f"HTTP, one client, 20 terms: median {1000 * median(alone):.0f} ms")
+
+        print("20 terms beside a heavy request, in times as long as alone:")
+        for name, (path, body) in heavy_requests(new_terms).items():
+            for _ in range(2):  # the first may wait for its replica to start
+                heavy, beside = asyncio.create_task(send(session, path, body)), []
+                while not (beside and heavy.done()):
+                    beside += await post_all(session, [new_terms(20)], 1)
+            if (outcome := heavy.result()[0]) != "200":
+                sys.exit(f"The request of {name} failed: {outcome}")
+            usual, worst = (pick(beside) / median(alone) for pick in (median, max))
+            print(f"  {name}: median {usual:.1f}, worst {worst:.1f}")
 
         start, sent = time.perf_counter(), []
         for number in range(int(5 * rate * args.overload_seconds)):
