@@ -3,6 +3,7 @@
 import string
 
 import pytest
+from released.hub import fill_cache
 
 
 @pytest.fixture(scope="session")
@@ -37,3 +38,15 @@ def tiny_policy(tiny_encoder, tmp_path_factory):
     folder = tmp_path_factory.mktemp("policy")
     Policy.create(PolicySettings(encoder=tiny_encoder), seed=0).save(folder)
     return str(folder)
+
+
+@pytest.fixture
+def stored_encoder(tmp_path, monkeypatch):
+    """Makes `released.hub.ENCODER` a name on the hub, for as long as the test runs."""
+    from huggingface_hub import constants
+
+    for name, value in fill_cache(tmp_path / "hub").items():
+        monkeypatch.setenv(name, value)
+    # This process has read the variables already.
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)

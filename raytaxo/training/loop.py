@@ -35,6 +35,8 @@ def train(
     config = config.model_copy(update={"policy": policy.settings})
     with ActorPool(actors, policy.settings, config.seed, config.actors.patience) as pool:
         dataset = load_dataset(config.data, policy.settings, policy.network.lexicon)
+        if dataset.general:
+            dataset.dev = champion.without_judging_trees(dataset.dev, dataset.language)
         origin.give_lexicon(policy, dataset.lexicon)
         policy.provenance = origin.provenance(config, dataset, policy)
         key = origin.run_key(config, dataset, policy)

@@ -17,6 +17,8 @@ from .hub import FILES
 
 POLICY = FILES / "model" / "data" / "policy"
 
+pytestmark = pytest.mark.usefixtures("stored_encoder")
+
 
 def assert_same_edges(edges, recorded):
     def chances(edges):

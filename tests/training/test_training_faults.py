@@ -7,9 +7,11 @@ import threading
 from contextlib import ExitStack
 
 import numpy as np
+import pytest
 import ray
 from clusters import Process, wait_until
 
+from raytaxo import ModelError
 from raytaxo.tracking import registry
 from raytaxo.training import options
 from raytaxo.training.loop import train
@@ -69,10 +71,12 @@ def test_several_nodes_outlive_an_actor_a_node_and_the_mlflow_server(
     homes = [tmp_path / "a", tmp_path / "b"]
 
     with ExitStack() as stack:
-        # Only the workers have GPUs, which Ray hands out without looking for real ones.
+        # With the head's CPUs taken, actors go to the workers.
+        taken = ray.util.placement_group([{"CPU": 2}])
+        stack.callback(ray.util.remove_placement_group, taken)
+        assert taken.wait(60)
         nodes = [
-            stack.enter_context(cluster.add_node(gpus=1, env={"RAYTAXO_HOME": str(home)}))
-            for home in homes
+            stack.enter_context(cluster.add_node(env={"RAYTAXO_HOME": str(home)})) for home in homes
         ]
         server = stack.enter_context(MlflowServer(stack.enter_context(postgres()), tmp_path))
         monkeypatch.setenv("MLFLOW_TRACKING_URI", server.uri)
@@ -86,7 +90,7 @@ def test_several_nodes_outlive_an_actor_a_node_and_the_mlflow_server(
             if step == 1:
                 shutil.rmtree(data)
                 wait_until(lambda: [len(actors(node)) for node in nodes] == [1, 1])
-                wait_until(lambda: "GPU" not in ray.available_resources())
+                wait_until(lambda: "CPU" not in ray.available_resources())
             elif step == 2:  # it dies with its share of the next update in hand
                 [actor] = actors(nodes[0])
                 actor.suspend()
@@ -98,7 +102,7 @@ def test_several_nodes_outlive_an_actor_a_node_and_the_mlflow_server(
             elif step == 9:  # the run has ended before the server is back
                 server.start()
 
-        settings = {"actors.gpus": 1, "checkpoints.storage": stack.enter_context(s3_bucket())}
+        settings = {"checkpoints.storage": stack.enter_context(s3_bucket())}
         config = options.configure(task | settings)
         outcome = train(config, on_dev_score=misfortune)
 
@@ -107,4 +111,12 @@ def test_several_nodes_outlive_an_actor_a_node_and_the_mlflow_server(
         assert mlflow_run(outcome.run_id).info.status == "FINISHED"
         assert outcome.version.version == "1"
         assert not any(home.exists() for home in homes)
+    wait_until(lambda: sum(node["Alive"] for node in ray.nodes()) == 1)
+
+
+def test_an_actor_that_cannot_use_its_gpu_says_so(cluster, task):
+    # Ray hands out this GPU without looking for it.
+    node = cluster.add_node(gpus=1, env={"CUDA_VISIBLE_DEVICES": "99"})
+    with node, pytest.raises(ModelError, match="A GPU was reserved, but torch"):
+        train(options.configure(task | {"actors.count": 1, "actors.gpus": 1}))
     wait_until(lambda: sum(node["Alive"] for node in ray.nodes()) == 1)

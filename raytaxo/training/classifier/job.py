@@ -10,6 +10,7 @@ from typing import Any
 import ray
 from torch import Tensor
 
+from raytaxo.cluster import claim_device
 from raytaxo.entities.api import classifier_folder
 from raytaxo.entities.classifier.examples import Examples
 from raytaxo.entities.classifier.fitting import set_threshold, updates
@@ -117,7 +118,7 @@ def _fit(
 ) -> Iterator[dict[str, float] | Trained | RaytaxoError]:
     """Yields an error for the driver to raise, since Ray would add a traceback to its message."""
     try:
-        classifier = Classifier.create(settings, config.seed)
+        classifier = Classifier.create(settings, config.seed, claim_device())
         if weights:
             classifier.load_weights(weights)
     except RaytaxoError as error:

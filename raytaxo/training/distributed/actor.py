@@ -8,6 +8,7 @@ import numpy as np
 import ray
 import torch
 
+from raytaxo.cluster import claim_device
 from raytaxo.lexicon.lexicon import Lexicon
 from raytaxo.policy.policy import Policy
 from raytaxo.policy.settings import PolicySettings
@@ -39,7 +40,7 @@ class RolloutActor:
 
     def start(self, settings: PolicySettings, seed: int, threads: int, use_gpu: bool) -> None:
         torch.set_num_threads(threads)
-        self.device = "cuda" if use_gpu and torch.cuda.is_available() else "cpu"
+        self.device = claim_device() if use_gpu else "cpu"
         self.policy = Policy.create(settings, seed, device=self.device)
         self.layout = self.policy.weights()
         self.parameters = trainable(self.policy.network)
