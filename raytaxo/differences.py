@@ -1,19 +1,19 @@
 """What was added, removed, renamed and moved between two versions of a taxonomy."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from unicodedata import normalize
 
 from raytaxo.formats.identifiers import lacks_id
 from raytaxo.taxonomy import Concept, Taxonomy
-from raytaxo.text.terms import fold, spelling_key
+from raytaxo.text.terms import fold, spelling_key, words
 
 CHANGES = ("added", "removed", "merged", "renamed", "moved")
 
 _MOST_COMPARED = 50  # of a parent's new children, with each lost one, letter by letter
-_ALIKE = 0.75
+_ALIKE = 0.85
 
 
 @dataclass(frozen=True)
@@ -171,8 +171,17 @@ class _Pairing:
             above = self._above_old[concept.id]
             for parent in [self.became[p] for p in above if p in self.became] if above else [None]:
                 if len(near := gained[parent]) <= _MOST_COMPARED:
-                    for label in get_close_matches(fold(concept.label), near, cutoff=_ALIKE):
+                    for label in _rewordings(fold(concept.label), near):
                         self._pair(concept.id, near[label])
+
+
+def _rewordings(label: str, others: Collection[str]) -> list[str]:
+    """Those spelt nearly alike, or else the only one that just adds or drops words."""
+    if close := get_close_matches(label, others, cutoff=_ALIKE):
+        return close
+    own = set(words(label))
+    nested = [other for other in others if own <= (its := set(words(other))) or its <= own]
+    return nested if len(nested) == 1 else []
 
 
 def _has_id(concept: Concept) -> bool:

@@ -11,7 +11,8 @@ from raytaxo.taxonomy import Concept, Edge, Taxonomy, Wording
 def fixed(tree: Taxonomy, findings: Iterable[Finding]) -> Taxonomy:
     """A copy of `tree` with the findings' fixes made, in their order.
 
-    Raises InputError if a fix does not fit the taxonomy, or if together they make a cycle.
+    Where two move one link, the first prevails. Raises InputError if a fix does not fit the
+    taxonomy, or if together they make a cycle.
     """
     editor = _Editor(tree.copy())
     for finding in findings:
@@ -56,6 +57,7 @@ class _Editor:
         for at, edge in enumerate(tree.edges):
             self._places.setdefault(edge.child, []).append(at)
         self._merged: dict[str, str] = {}
+        self._moved: set[str] = set()
 
     def take(self, step: Step) -> None:
         match step:
@@ -91,12 +93,16 @@ class _Editor:
         child = self._now(id)
         link = None if target is None else Edge(child, self._now(target))
         places = self._places.setdefault(child, [])
-        for at in places if source is not None else []:
-            if (old := self._links[at]) and self._now(old.parent) == self._now(source or ""):
-                self._links[at], link = link, None
-        if link:
+        present = {self._now(old.parent): at for at in places if (old := self._links[at])}
+        if source is None:
             places.append(len(self._links))
             self._links.append(link)
+        elif (at := present.get(self._now(source))) is not None:
+            self._links[at] = link
+        elif link and link.parent not in present and child not in self._moved:
+            lower, upper = (self.tree.concepts[end].label for end in (child, self._now(source)))
+            raise InputError(f"{lower!r} is no longer under {upper!r}. Audit the taxonomy again.")
+        self._moved.add(child)
 
     def _merge(self, id: str, into: str) -> None:
         """The kept concept stays where it is, and gains the other's children and names."""
@@ -117,7 +123,8 @@ class _Editor:
 
 
 def _join(kept: Concept | Wording, gone: Concept | Wording) -> None:
-    kept.label = kept.label or gone.label or ""
+    if gone.label and not kept.label:
+        kept.label = gone.label
     kept.definition = kept.definition or gone.definition
     names = dict.fromkeys([*kept.synonyms, gone.label, *gone.synonyms])
     kept.synonyms = [name for name in names if name and name != kept.label]

@@ -4,11 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from textwrap import shorten
 
 from raytaxo.errors import InputError
-from raytaxo.policy.auditing.findings import Finding, merge, move
+from raytaxo.policy.auditing.findings import Finding, Step, merge, move
 from raytaxo.taxonomy import Concept, Taxonomy
-from raytaxo.text.terms import spelling_key
+from raytaxo.text.terms import fold, spelling_key
 
 type Parents = dict[str, list[str]]
 
@@ -37,6 +38,7 @@ def broken_rules(tree: Taxonomy) -> list[Finding]:
         *_cycles(tree),
         *_under_obsolete(tree, live, parents),
         *_clashes(tree, [concept for concept in live if concept.id not in nameless], parents),
+        *_shared_wording(tree, live),
         *unlabelled,
         *_redundant(tree, parents),
         *_orphans(tree, live),
@@ -100,11 +102,10 @@ def _clashes(tree: Taxonomy, concepts: list[Concept], parents: Parents) -> Itera
                     f"{named(tree, [concept.id])} has the synonym “{synonym}”, which is the label "
                     f"of another concept: {located(tree, owners[0], parents)}."
                 )
-                yield Finding(concept.id, "clash", round(1 / (1 + len(owners)), 4), reason)
+                yield Finding(concept.id, "clash", _suspicion(1 + len(owners)), reason)
 
 
 def _namesakes(tree: Taxonomy, ids: list[str], parents: Parents) -> Iterator[Finding]:
-    """The more branches have a label, such as "Other", the likelier it leans on its parent."""
     first_under: dict[str | None, str] = {}
     group = set(ids)
     for id in ids:
@@ -116,34 +117,51 @@ def _namesakes(tree: Taxonomy, ids: list[str], parents: Parents) -> Iterator[Fin
                 f"{located(tree, id, parents)} has the same name as its {relative} "
                 f"{named(tree, [twin])}."
             )
-            confidence = 0.5 if twin in above else 1.0
+            exact = fold(tree.concepts[id].label) == fold(tree.concepts[twin].label)
+            confidence = 0.5 if twin in above else 1.0 if exact else 0.8
             yield Finding(id, "clash", confidence, reason, [merge(id, twin)])
         elif id != ids[0]:
             reason = (
                 f"{located(tree, id, parents)} has the same name as "
                 f"{located(tree, ids[0], parents)}."
             )
-            yield Finding(id, "clash", round(1 / (1 + len(ids)), 4), reason)
+            yield Finding(id, "clash", _suspicion(len(ids)), reason)
 
 
 def _homonyms(tree: Taxonomy, ids: list[str], key: str) -> Iterator[Finding]:
     for id in ids[1:]:
         reason = f"{named(tree, [id, ids[0]])} are both “{key}” in another language."
-        yield Finding(id, "clash", round(1 / (1 + len(ids)), 4), reason)
+        yield Finding(id, "clash", _suspicion(len(ids)), reason)
+
+
+def _shared_wording(tree: Taxonomy, concepts: list[Concept]) -> Iterator[Finding]:
+    users: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    for concept in concepts:
+        for what, texts in ("synonym", concept.synonyms), ("definition", [concept.definition]):
+            for text in filter(None, texts):
+                users[what, fold(text)][concept.id] = shorten(text, 60, placeholder="…")
+    for (what, _), texts in users.items():
+        first, *others = texts
+        for id in others:
+            reason = f"{named(tree, [id, first])} have the same {what}: “{texts[id]}”."
+            yield Finding(id, "clash", _suspicion(len(texts)), reason)
+
+
+def _suspicion(uses: int) -> float:
+    """The more concepts share a text, such as "Other", the likelier that is meant."""
+    return round(1 / (1 + uses), 4)
 
 
 def _unlabelled(concepts: list[Concept]) -> Iterator[Finding]:
     """A reader names a concept that has no label by its id, which is odd where others differ."""
-    bare = [c for c in concepts if c.id.endswith(c.label) and not c.id.endswith(f" {c.label}")]
-    usual = 2 * len(bare) > len(concepts)
+    bare = {c.id for c in concepts if c.label in (c.id, re.split("[/#]", c.id)[-1])}
+    tagged = 2 * sum(bool(concept.language) for concept in concepts) > len(concepts)
     for concept in concepts:
-        if not concept.label.strip():
-            yield Finding(concept.id, "unlabelled", 1.0, f"{concept.id} has no label.")
-    for concept in [] if usual else bare:
-        if _CODE.fullmatch(concept.label) and concept.label.strip():
-            reason = f"{concept.id} has no label but its id."
+        coded = 2 * len(bare) <= len(concepts) and _CODE.fullmatch(concept.label)
+        untagged = tagged and not concept.language and concept.label != concept.id
+        if not concept.label.strip() or (concept.id in bare and (coded or untagged)):
             fix = [_rename(concept, synonym) for synonym in concept.synonyms[:1]]
-            yield Finding(concept.id, "unlabelled", 1.0, reason, fix)
+            yield Finding(concept.id, "unlabelled", 1.0, f"{concept.id} has no label.", fix)
 
 
 def _redundant(tree: Taxonomy, parents: Parents) -> Iterator[Finding]:
@@ -183,5 +201,5 @@ def _spacing(concepts: list[Concept]) -> Iterator[Finding]:
             yield Finding(concept.id, "spacing", 1.0, reason, [_rename(concept, tidy)])
 
 
-def _rename(concept: Concept, label: str) -> dict[str, str | None]:
+def _rename(concept: Concept, label: str) -> Step:
     return {"op": "rename", "concept": concept.id, "label": label}

@@ -3,84 +3,102 @@
 The network is too slow to read a whole taxonomy, so this chooses what it reads.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
-from torch.nn.functional import normalize
 
-from raytaxo.policy.term_set import TermSet
+from raytaxo.policy.auditing import weights
+from raytaxo.policy.auditing.outline import Outline
 from raytaxo.progress import Progress
 
-WEIGHTS = torch.tensor([6.0, 4.0, 4.0, 2.0, 0.5])
-_CELLS_AT_ONCE = 2_000_000
-_KEPT = 8
+_KEPT = 6
+_WITHOUT_LEXICON = 6  # the first features, whose level is the same for a policy that has none
+_TINY = 1e-5
 
 
 @dataclass
 class Screen:
-    """For each concept, the chances of its likeliest parents and of those that it has."""
+    """For each concept, the chances of its likeliest parents, and the signs of a wrong one.
+
+    Only the `judged` concepts have both a parent and another that they could have.
+    """
 
     chances: list[dict[int, float]]
+    signs: Tensor
+    judged: list[int]
 
-
-class Outline:
-    """A taxonomy's links by index. `parents` are the concepts that may be one."""
-
-    def __init__(self, terms: TermSet, barred: Collection[int]) -> None:
-        assert terms.impressions
-        self.terms, self.barred = terms, barred
-        self.vectors = terms.impressions.vectors.cpu()
-        self.above = terms.known
-        self.below: dict[int, list[int]] = {}
-        for child, parents in self.above.items():
-            for parent in parents:
-                self.below.setdefault(parent, []).append(child)
-        self.parents = sorted(parent for parent in self.below if parent not in barred)
-
-    def branch(self, top: int) -> set[int]:
-        found, waiting = {top}, [top]
-        for concept in waiting:
-            new = [child for child in self.below.get(concept, []) if child not in found]
-            found.update(new)
-            waiting += new
-        return found
+    def doubts(self) -> Tensor:
+        """The log odds that each concept is misplaced."""
+        return weights.log_odds(self.signs, weights.DOUBT)
 
 
 def likenesses(outline: Outline) -> Iterator[tuple[range, Tensor, Tensor]]:
-    """Some concepts, their features with each parent, and which of those they could have."""
-    size, parents = len(outline.vectors), outline.parents
+    """Some concepts, their features with each parent, and which of those they could have.
+
+    No concept counts as its own sibling, so the features do not give away where it is.
+    """
+    parents, expected = outline.parents, outline.expected
     column = {parent: at for at, parent in enumerate(parents)}
-    links = [(child, column[p]) for p in parents for child in outline.below[p]]
-    children, owners = torch.tensor(links).T
-    vectors = normalize(outline.vectors - outline.vectors.mean(0) * size / (size + 20))
+    children, owners = torch.tensor([(c, column[p]) for p in parents for c in outline.below[p]]).T
     tops = [(outline.above[parent] or [parent])[0] for parent in parents]
-    step = max(1, _CELLS_AT_ONCE // max(size, len(links)))
-    for start in range(0, size, step):
-        rows = range(start, min(start + step, size))
-        cosines = vectors[start : rows.stop] @ vectors.T
+    inner = torch.tensor([concept in outline.below for concept in range(len(expected))])
+    for rows in outline.stretches():
+        part = slice(rows.start, rows.stop)
         others = children != torch.tensor(rows)[:, None]
+        same_rank = others & (inner[children] == inner[part, None])
         blank = torch.zeros(len(rows), len(parents))
-        counts = blank.index_add(1, owners, others.float())
-        own, kin = cosines[:, parents], cosines[:, children]
-        mean = (blank.index_add(1, owners, kin * others) + own) / (counts + 1)
-        nearest = own.scatter_reduce(1, owners.expand_as(kin), kin.where(others, -1), "amax")
-        possible = torch.ones_like(blank, dtype=torch.bool)
+        counts, peers = (blank.index_add(1, owners, each.float()) for each in (others, same_rank))
+        features = [counts.log1p(), ((peers + 0.5) / (counts + 1)).log()]
+        for likeness in outline.cosines(rows), expected[part] @ expected.T:
+            own, kin = likeness[:, parents], likeness[:, children] * others
+            mean = (blank.index_add(1, owners, kin) + own) / (counts + 1)
+            nearest = own.scatter_reduce(1, owners.expand_as(kin), kin, "amax")
+            features += [own, mean, nearest, likeness[:, tops]]
+        recalled, possible = blank.clone(), torch.ones_like(blank, dtype=torch.bool)
         for at, row in enumerate(rows):
             possible[at, [column[c] for c in outline.branch(row) if c in column]] = False
-        features = [own, mean, nearest, cosines[:, tops], counts.log1p()]
+            for parent, nearness in outline.recalled(row).items():
+                if parent in column:
+                    recalled[at, column[parent]] = nearness
+        features += [expected[part] @ outline.projected[parents].T, recalled]
         yield rows, torch.stack(features, -1), possible
 
 
 def screen(outline: Outline, progress: Progress) -> Screen:
-    found = Screen([])
-    column = {parent: at for at, parent in enumerate(outline.parents)}
+    parents = outline.parents
+    column = {parent: at for at, parent in enumerate(parents)}
+    families: dict[int | None, int] = {}
+    family = torch.tensor(
+        [families.setdefault(next(iter(outline.above[p]), None), len(families)) for p in parents]
+    )
+    guesses, signs, judged = [], [], []
     for rows, features, possible in likenesses(outline):
-        chances = ((features @ WEIGHTS).where(possible, -1e4).softmax(-1)) * possible
-        best = chances.topk(min(_KEPT, len(column))).indices.tolist()
-        for row, values, columns in zip(rows, chances.numpy(), best, strict=True):
-            columns += [column[parent] for parent in outline.above[row] if parent in column]
-            found.chances.append({outline.parents[c]: float(values[c]) for c in columns})
+        logits = weights.log_odds(features, weights.PLACING)
+        chances = logits.where(possible, -1e4).softmax(-1) * possible
+        present, above = torch.zeros(2, *possible.shape, dtype=torch.bool)
+        for at, row in enumerate(rows):
+            present[at, [column[p] for p in outline.above[row] if p in column]] = True
+            above[at, [column[p] for p in outline.line(row) if p in column]] = True
+        own, elsewhere = (chances * present).sum(1), chances * ~above
+        home = logits.where(present, -1e4).argmax(1)
+        # A slip often lands beside the right parent, and otherwise anywhere.
+        beside = family == family[home, None]
+        near = (elsewhere * beside).sum(1) / (beside.sum(1) - 1).clamp(min=1)
+        slip = near + elsewhere.sum(1) / len(parents)
+        at_home = features[range(len(rows)), home, :_WITHOUT_LEXICON]
+        columns = [
+            (own + _TINY).log(),
+            (slip + _TINY).log(),
+            (elsewhere.amax(1) + _TINY).log(),
+            torch.tensor([float(row in outline.below) for row in rows]),
+        ]
+        signs.append(torch.cat([torch.stack(columns, 1), at_home], 1))
+        has_choice = present.any(1) & (possible & ~present).any(1)
+        judged += [row for row, has in zip(rows, has_choice.tolist(), strict=True) if has]
+        values, best = chances.topk(min(_KEPT, len(parents)))
+        for own_values, own_best in zip(values.tolist(), best.tolist(), strict=True):
+            guesses.append({parents[c]: p for c, p in zip(own_best, own_values, strict=True) if p})
         progress(rows.stop, len(outline.vectors))
-    return found
+    return Screen(guesses, torch.cat(signs), judged)
