@@ -12,7 +12,8 @@ from raytaxo.lexicon.lexicon import Lexicon
 
 _LONGEST_NAME = 5
 _NO_NAME = re.compile(
-    r"[():;/\[\]]|,.*,|\b(?:other|others|misc|miscellaneous|general|nec|n\.e\.c|etc|unspecified"
+    r"[():;/\[\]]|,.*,|,(?!.*(?:&| and | et | y | und ))"
+    r"|\b(?:others?|misc|miscellaneous|general|nec|n\.e\.c|etc|unspecified"
     r"|autres?|divers|otr[oa]s|sonstiges?|andere)\b|其他|其它",
     re.IGNORECASE,
 )
@@ -46,7 +47,7 @@ class Bank:
 
     def nearest(self, queries: Tensor, count: int, hidden: Collection[range]) -> list[list[int]]:
         """For each vector of the atlas, the concepts with the nearest names."""
-        if self._units is None:
+        if self._units is None or not count:
             return [[] for _ in queries]
         penalty = torch.zeros(len(self._concepts))
         for span in hidden:

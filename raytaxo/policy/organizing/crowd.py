@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 
-import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
@@ -12,6 +11,7 @@ from raytaxo.policy.term_set import Impressions, TermSet
 from raytaxo.text.terms import fold, words
 
 _SHARPNESS = 15
+_HEAD_FIRST = ("fr", "es", "it", "pt", "ca", "gl", "ro")
 
 
 def read_alone(
@@ -22,14 +22,10 @@ def read_alone(
     return terms.impressions
 
 
-def stacked(first: Impressions, second: Impressions) -> Impressions:
-    return Impressions(*map(torch.cat, zip(first, second, strict=True)))
-
-
 class Crowd:
-    """`own`, `above` and `higher` place each term, its parent and its grandparent in the atlas.
+    """`own` places each term in the atlas, and `above` the mean parent of its look-alikes.
 
-    The last two are means over the term's look-alikes, whose `weights` sum to one.
+    `lines` has their parents and grandparents. A term's `weights` for them sum to one.
     """
 
     def __init__(
@@ -48,15 +44,18 @@ class Crowd:
         self.atlas = self.lexicon.atlas if self.lookalikes.numel() else None
         self.hidden = self.lexicon.concepts_from(hidden or ())
         self.weights = (_SHARPNESS * self.cosines).softmax(-1)
-        self.own = self.above = self.higher = self.vectors
+        self.own = self.above = self.vectors
         if self.atlas:
             self.own = self.atlas.project(self.vectors)
             self.lines = self.atlas.lines_above(self.lookalikes)[:2]
-            self.above, self.higher = (
-                normalize((self.atlas.units[line] * self.weights[..., None]).sum(1), dim=1)
-                for line in self.lines
-            )
+            parents = self.atlas.units[self.lines[0]] * self.weights[..., None]
+            self.above = normalize(parents.sum(1), dim=1)
 
-    def embed(self, names: Sequence[str]) -> Tensor:
-        vectors = self.network.encoder.embed([fold(name) for name in names]).cpu()
+    @property
+    def ends(self) -> tuple[slice, slice]:
+        """Where a term has its head, and where its outermost modifier."""
+        first, last = slice(1), slice(-1, None)
+        return (first, last) if self.language in _HEAD_FIRST else (last, first)
+
+    def in_atlas(self, vectors: Tensor) -> Tensor:
         return self.atlas.project(vectors) if self.atlas else vectors

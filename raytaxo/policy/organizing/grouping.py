@@ -44,7 +44,7 @@ def propose_groups(
     style, barred = Style.of(labels, language), set(map(spelling_key, [*labels, *taken]))
     groups: dict[str, Group] = {}
     for members, ranked in zip(clusters, ranked_names(crowd, clusters, barred), strict=True):
-        written = (style.write(name, crowd.bank.endings) for _, name in ranked)
+        written = (style.write(name, crowd.bank.endings) for name in ranked)
         names = [n for key, n in {spelling_key(n): n for n in written}.items() if key not in barred]
         if names:
             group = groups.setdefault(spelling_key(names[0]), Group(names[0], names[1:3], []))

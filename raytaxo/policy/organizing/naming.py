@@ -1,157 +1,104 @@
-"""Names for groups: from their members' wording, and from what other taxonomies call the like."""
+"""Ranks the possible names of each group."""
 
 import math
-import re
-from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass, field
 
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from raytaxo.policy.organizing.bank import is_name
+from raytaxo.policy.organizing.candidates import Signs, candidates
 from raytaxo.policy.organizing.crowd import Crowd
 from raytaxo.policy.organizing.style import LINKING_WORDS
-from raytaxo.text.chinese import HAN, is_chinese
-from raytaxo.text.phrases import head_keys
-from raytaxo.text.terms import fold, spelling_key, words
+from raytaxo.policy.organizing.weights import NAME_WEIGHTS
+from raytaxo.text.terms import fold, words
 
-_NEAREST, _VOTED, _RECALLED, _PHRASES = 8, 12, 3, 4
-_TOKEN = re.compile(rf"[{HAN}]|[^\s_,;:()/{HAN}-]+|[,;:()/]|(?<= )-")
-_HEAD_FIRST = ("fr", "es", "it", "pt", "ca", "gl", "ro")
-
-WEIGHTS = {
-    "near the members": 6.0,
-    "near their look-alikes' parents": 4.0,
-    "votes": 2.0,
-    "in WordNet": 1.0,
-    "shared words": 1.0,
-    "shared head": 1.0,
-    "in the bank": 0.5,
-    "length": -0.15,
-}
-
-
-@dataclass
-class Candidate:
-    """`concept` is its place in the atlas, if it has one."""
-
-    name: str
-    concept: int | None = None
-    signs: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+_NEAREST = 24
+_SURROUNDINGS = 30
 
 
 def ranked_names(
     crowd: Crowd, groups: Sequence[list[int]], barred: Container[str]
-) -> list[list[tuple[float, str]]]:
-    """Each group's names with their scores, best first. `barred` holds spelling keys."""
-    weights = torch.tensor([*WEIGHTS.values()])
+) -> list[list[str]]:
+    """Each group's names, best first. `barred` holds spelling keys."""
+
+    def merit(signs: Signs) -> float:
+        return sum(weight * signs[sign] for sign, weight in NAME_WEIGHTS.items())
+
     return [
-        sorted(zip((signs @ weights).tolist(), names, strict=True), reverse=True)
-        for names, signs, _ in described_names(crowd, groups, barred)
+        sorted(names, key=lambda name, names=names: -merit(names[name]))
+        for names in described_names(crowd, groups, barred)
     ]
 
 
 def described_names(
     crowd: Crowd, groups: Sequence[list[int]], barred: Container[str]
-) -> Iterator[tuple[list[str], Tensor, Tensor]]:
-    """Each group's possible names, with a row of signs and a vector for each."""
-    centres = [
-        normalize(torch.stack([each[g].sum(0) for g in groups]), dim=1)
+) -> Iterator[dict[str, Signs]]:
+    """Each group's possible names, with all the signs for and against them."""
+    own, above = (
+        normalize(torch.stack([each[members].sum(0) for members in groups]), dim=1)
         for each in (crowd.own, crowd.above)
-    ]
-    queries = normalize(centres[0] + centres[1] / 2, dim=1)
-    nearest = (
-        crowd.bank.nearest(queries, _NEAREST, crowd.hidden) if crowd.atlas else [[]] * len(groups)
     )
+    queries = normalize(own + above / 2, dim=1)
+    nearest = crowd.bank.nearest(queries, _NEAREST if crowd.atlas else 0, crowd.hidden)
     found = [
-        [each for key, each in _candidates(crowd, members, near).items() if key not in barred]
-        for members, near in zip(groups, nearest, strict=True)
+        candidates(crowd, *each, barred) for each in zip(groups, queries, nearest, strict=True)
     ]
-    new = sorted({each.name for some in found for each in some if each.concept is None})
-    vectors = dict(zip(new, crowd.embed(new), strict=True))
-    for some, centre, above in zip(found, *centres, strict=True):
-        units = torch.zeros(len(some), len(centre))
-        for unit, each in zip(units, some, strict=True):
-            unit[:] = (
-                crowd.atlas.units[each.concept]
-                if crowd.atlas and each.concept is not None
-                else vectors[each.name]
-            )
-            each.signs["near the members"] = float(unit @ centre)
-            each.signs["near their look-alikes' parents"] = float(unit @ above)
-            each.signs["length"] = len(words(each.name))
-        signs = torch.tensor([[each.signs[sign] for sign in WEIGHTS] for each in some])
-        yield [each.name for each in some], signs.reshape(-1, len(WEIGHTS)), units
+    rows = {text: i for i, text in enumerate(sorted({fold(n) for names in found for n in names}))}
+    vectors = crowd.network.encoder.embed(list(rows)).cpu()
+    for members, names, parent in zip(groups, found, above, strict=True):
+        if names:
+            _weigh_meaning(crowd, members, names, vectors[[rows[fold(n)] for n in names]], parent)
+            _weigh_wording(crowd, members, names)
+        yield names
 
 
-def _candidates(crowd: Crowd, members: list[int], nearest: list[int]) -> dict[str, Candidate]:
-    found: dict[str, Candidate] = {}
-
-    def note(name: str, concept: int | None, sign: str, value: float) -> None:
-        found.setdefault(spelling_key(name), Candidate(name, concept)).signs[sign] += value
-
-    labels, votes = crowd.lexicon.labels, Counter[int]()
+def _weigh_meaning(
+    crowd: Crowd,
+    members: list[int],
+    names: dict[str, Signs],
+    vectors: Tensor,
+    parent: Tensor,
+) -> None:
+    cosines, placed = vectors @ crowd.vectors[members].T, crowd.in_atlas(vectors)
+    centroid = normalize(crowd.vectors[members].sum(0), dim=0)
+    around = (crowd.vectors @ centroid).topk(min(_SURROUNDINGS, len(crowd.vectors))).indices
+    centre = vectors @ centroid
+    others = (4 * centre).softmax(0)
+    columns = {
+        "near the members": centre,
+        "near one member": cosines.amax(1),
+        "the same as one member": (cosines.amax(1) - 0.8).relu(),
+        "uneven": cosines.std(1, correction=0),
+        "near their surroundings": vectors @ normalize(crowd.vectors[around].sum(0), dim=0),
+        "near the other names": vectors @ (others @ vectors),
+        "near their look-alikes' parents": placed @ parent,
+    }
     if crowd.atlas:
-        weights = (crowd.weights * crowd.cosines)[members].flatten().tolist()
-        for line, share in zip(crowd.lines, (1, 0.3), strict=True):
-            for concept, weight in zip(line[members].flatten().tolist(), weights, strict=True):
-                if concept in crowd.bank.named and concept < len(crowd.atlas.vectors):
-                    votes[concept] += share * weight / len(members)
-    for concept, vote in [*votes.most_common(_VOTED), *((c, 0) for c in nearest)]:
-        note(labels[concept], concept, "votes", vote)
-    for each in found.values():
-        each.signs["in the bank"] = 1
-    for concept, share in _kinds(crowd, members).most_common(_RECALLED):
-        note(labels[concept], None, "in WordNet", share)
-    for phrase, (share, as_head) in _phrases(crowd, members):
-        note(phrase, None, "shared words", share)
-        note(phrase, None, "shared head", as_head)
-    return found
+        parents = crowd.atlas.units[crowd.lines[0, members].flatten()]
+        weights = (crowd.weights * crowd.cosines)[members].flatten() / len(members)
+        columns["like some look-alike's parent"] = (placed @ parents.T).relu() ** 4 @ weights
+    for sign, values in columns.items():
+        for signs, value in zip(names.values(), values.tolist(), strict=True):
+            signs[sign] = value
 
 
-def _kinds(crowd: Crowd, members: list[int]) -> Counter[int]:
-    """WordNet's concepts above several members; nearer ones count for more."""
-    lexicon, first = crowd.lexicon, int(crowd.lexicon.starts[-1])
-    shares, below = Counter[int](), Counter[int]()
-    for member in members:
-        term = fold(crowd.labels[member])
-        senses = (lexicon.meanings(key, first.__le__) for key in [term, *head_keys(term)[-3:]])
-        best: dict[int, float] = {}
-        for sense, weight in next(filter(None, senses), {}).items():
-            for concept, steps in lexicon.above(sense).items():
-                best[concept] = max(
-                    best.get(concept, 0), math.sqrt(weight) * 0.75 ** max(steps - 1, 0)
-                )
-        shares.update({concept: share / len(members) for concept, share in best.items()})
-        below.update(best.keys())
-    return Counter({c: s for c, s in shares.items() if below[c] > 1 and c in crowd.bank.named})
-
-
-def _phrases(crowd: Crowd, members: list[int]) -> list[tuple[str, tuple[float, float]]]:
-    """Runs of words in several members, with the shares that hold them and that are headed so."""
-    holding, headed, written = Counter[str](), Counter[str](), {}
-    for member in members:
-        label = crowd.labels[member]
-        tokens, joint = _TOKEN.findall(label), "" if is_chinese(label) else " "
-        keys = {}
-        for start in range(len(tokens)):
-            for end in range(start + 1, min(start + 4, len(tokens)) + 1):
-                phrase = joint.join(tokens[start:end])
-                edges = tokens[start].lower(), tokens[end - 1].lower()
-                sound = all(e[0].isalpha() and e not in LINKING_WORDS for e in edges)
-                if sound and len(phrase) > 1 and is_name(phrase):
-                    written.setdefault(key := spelling_key(phrase), phrase)
-                    is_head = not start if crowd.language in _HEAD_FIRST else end == len(tokens)
-                    keys[key] = is_head or keys.get(key, False)
-        holding.update(keys.keys())
-        headed.update(key for key, is_head in keys.items() if is_head)
-    shared = sorted(
-        (key for key, count in holding.items() if count > 1),
-        key=lambda key: (-holding[key] - headed[key] / 2, -len(key)),
-    )
-    return [
-        (written[key], (holding[key] / len(members), headed[key] / len(members)))
-        for key in shared[:_PHRASES]
-    ]
+def _weigh_wording(crowd: Crowd, members: list[int], names: dict[str, Signs]) -> None:
+    terms, head = [crowd.words[member] for member in members], crowd.ends[0]
+    for name, signs in names.items():
+        own = tuple(word for word in words(fold(name)) if word not in LINKING_WORDS) or (name,)
+        shares = [sum(word in term for term in terms) / len(terms) for word in own]
+        uses = sum(
+            concept in crowd.bank.named and not any(concept in span for span in crowd.hidden)
+            for concept in crowd.lexicon.meanings(fold(name))
+        )
+        signs |= {
+            "its words are shared": sum(shares) / len(own),
+            "its least shared word": min(shares),
+            "its words are absent": shares.count(0) / len(own),
+            "its modifiers are rare": sum(1 - share for share in shares) - (1 - shares[head][0]),
+            "its head is theirs": sum(term[head] == own[head] for term in terms) / len(terms),
+            "one word": len(own) == 1,
+            "joint": " and " in name or " & " in name,
+            "a parent elsewhere": math.log1p(uses),
+        }

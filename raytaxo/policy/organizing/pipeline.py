@@ -3,6 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import torch
+from torch import Tensor
+
 from raytaxo.advisor.consultation import Consultation
 from raytaxo.policy.advice.groups import AdvisedGrouping
 from raytaxo.policy.advice.links import advised_placement, advised_survey
@@ -11,8 +14,7 @@ from raytaxo.policy.inference.decoding import Placement
 from raytaxo.policy.inference.placing import likely_parents
 from raytaxo.policy.inference.subject import Subject
 from raytaxo.policy.network.base import Network
-from raytaxo.policy.organizing.clustering import USUAL_WIDTH
-from raytaxo.policy.organizing.crowd import read_alone, stacked
+from raytaxo.policy.organizing.crowd import read_alone
 from raytaxo.policy.organizing.draft import Draft
 from raytaxo.policy.organizing.grouping import Group, propose_groups
 from raytaxo.policy.organizing.merging import best_first, synonyms_among
@@ -26,6 +28,9 @@ from raytaxo.text.terms import spelling_key
 
 type Proposer = Callable[..., list[Group]]
 """Takes the arguments of `propose_groups`."""
+
+# Without a width, a level is added over more top concepts, or more children, than these.
+MOST_TOPS, MOST_CHILDREN = 12, 30
 
 
 def organize_terms(
@@ -57,15 +62,13 @@ def organize_terms(
 
 
 class Organizer:
-    """`rows` has each new concept's place in the `impressions`."""
+    """`rows` has the impressions of each concept that has been read."""
 
     def __init__(
         self, network: Network, request: OrganizeRequest, subject: Subject, propose: Proposer
     ) -> None:
-        assert subject.terms.impressions
         self.network, self.request, self.subject, self.propose = network, request, subject, propose
-        self.impressions = subject.terms.impressions
-        self.rows: dict[str, int] = {}
+        self.rows: dict[str, tuple[Tensor, ...]] = {}
         self.draft = Draft(Taxonomy() if request.into is None else request.into.copy())
         if request.into is None:
             self.draft.base.metadata["language"] = request.language
@@ -73,7 +76,9 @@ class Organizer:
     def merge(self, placement: Placement) -> list[str]:
         """Makes the concepts, and returns the id of each term that was read."""
         request, lexicon, base = self.request, self.network.lexicon, self.draft.base
-        twins = synonyms_among(self.subject.terms, placement, lexicon)
+        assert self.subject.terms.impressions
+        read = list(zip(*self.subject.terms.impressions, strict=True))
+        twins = synonyms_among(self.subject.terms, placement.survey.same, lexicon, request.language)
         rows = {spelling_key(concept.id): i for i, concept in enumerate(self.subject.concepts)}
         spellings: dict[int, list[str]] = {}
         for term in request.terms:
@@ -89,7 +94,7 @@ class Organizer:
                 concept.synonyms += [name for name in names if name not in has]
             else:
                 concept = self.draft.add(names[0], names[1:])
-                self.rows[concept.id] = rows[spelling_key(names[0])]
+                self.rows[concept.id] = read[rows[spelling_key(names[0])]]
                 if request.counts:
                     concept.metadata["count"] = sum(request.counts[name] for name in names)
             ids[row] = concept.id
@@ -120,13 +125,13 @@ class Organizer:
     def place_in_base(self, progress: Progress, consultation: Consultation | None) -> None:
         """Puts top concepts under the parents that the user supplied, where they fit."""
         draft, network = self.draft, self.network
-        if not (tops := draft.families()[None]):
+        if not (tops := list(draft.children[None])):
             return
         new = [draft.concepts[top] for top in tops]
         subject = Subject.of_taxonomy(draft.base, new, self.request.language, None, network.lexicon)
+        subject.terms.hidden = self.request.hidden
         old, placing = subject.concepts[: -len(new)], range(len(draft.base), len(subject.concepts))
-        supplied = read_alone(network, [concept.label for concept in old], subject.terms.hidden)
-        subject.terms.impressions = stacked(supplied, self._impressions_of(tops))
+        subject.terms.impressions = self._impressions_of(subject.concepts)
         barred = {i for i, concept in enumerate(old) if concept.metadata.get("obsolete")}
         survey = likely_parents(network, subject.terms, placing, barred | set(placing), progress)
         if consultation:
@@ -139,55 +144,56 @@ class Organizer:
 
     def add_levels(self, progress: Progress) -> None:
         """Groups the top concepts, and the children of any parent that has too many."""
-        draft, width = self.draft, self.request.width or USUAL_WIDTH
+        draft, width = self.draft, self.request.width
         taken = [*self.request.terms, *(c.label for c in draft.base.concepts.values())]
-        waiting = [
-            p for p, children in draft.families().items() if p is None or len(children) > 2 * width
-        ]
+
+        def crowded(parent: str | None) -> bool:
+            most = 2 * width if width else MOST_CHILDREN if parent else MOST_TOPS
+            return len(draft.children.get(parent, ())) > most
+
+        waiting = [parent for parent in draft.children if parent is None or crowded(parent)]
         for done, parent in enumerate(waiting, 1):
-            while self._add_level(parent, taken) and len(draft.families()[parent]) > 2 * width:
-                pass
+            before = len(draft.children[parent])
+            proposed = self._add_level(parent, taken)
+            if len(draft.children[parent]) < before:
+                waiting += filter(crowded, [parent, *proposed])
             progress(done, len(waiting))
 
-    def _add_level(self, parent: str | None, taken: list[str]) -> bool:
+    def _add_level(self, parent: str | None, taken: list[str]) -> list[str]:
+        """Returns the concepts that it proposed."""
         draft, request = self.draft, self.request
-        children = draft.families()[parent]
-        if request.depth:
-            room, heights = (
-                request.depth - len(draft.levels(parent) if parent else []),
-                draft.heights(),
-            )
-            children = [child for child in children if heights[child] < room]
+
+        def has_room(child: str, under: str | None, between: int = 0) -> bool:
+            above = len(draft.levels(under)) if under else 0
+            return not request.depth or above + between + draft.height(child) <= request.depth
+
+        children = [draft.concepts[c] for c in draft.children[parent] if has_room(c, parent, 1)]
         if len(children) < 2:
-            return False
-        labels = [draft.concepts[child].label for child in children]
-        groups = self.propose(
-            self.network,
-            labels,
-            request.language,
-            request.width,
-            taken,
-            self._impressions_of(children),
-            request.hidden,
-        )
-        before = len(draft.families()[parent])
-        for name, other_names, members in groups:
+            return []
+        labels, read = [child.label for child in children], self._impressions_of(children)
+        proposed, count = [], len(draft.children[parent])
+        for name, other_names, members in self.propose(
+            self.network, labels, request.language, request.width, taken, read, request.hidden
+        ):
+            # One parent over all would add nothing, unless the list has no parent yet.
+            if len(members) == count and (parent or draft.edges):
+                continue
             if (key := draft.spelt.get(spelling_key(name))) is None:
-                concept = draft.add(name)
-                concept.metadata |= {"proposed": True, "other_names": other_names}
+                key = draft.add(name).id
+                draft.concepts[key].metadata |= {"proposed": True, "other_names": other_names}
                 taken.append(name)
-                key = concept.id
+                proposed.append(key)
                 if parent:
                     draft.link(Edge(key, parent))
             for member in members:
-                draft.link(Edge(children[member], key))
-        return len(draft.families()[parent]) < before
+                if has_room(children[member].id, key):
+                    draft.link(Edge(children[member].id, key))
+        return proposed
 
-    def _impressions_of(self, concepts: Sequence[str]) -> Impressions:
-        if unread := [concept for concept in concepts if concept not in self.rows]:
-            labels = [self.draft.concepts[concept].label for concept in unread]
-            self.rows |= {c: row for row, c in enumerate(unread, len(self.impressions.vectors))}
-            read = read_alone(self.network, labels, self.request.hidden)
-            self.impressions = stacked(self.impressions, read)
-        rows = [self.rows[concept] for concept in concepts]
-        return Impressions(*(each[rows] for each in self.impressions))
+    def _impressions_of(self, concepts: Sequence[Concept]) -> Impressions:
+        if unread := {c.id: c.label for c in concepts if c.id not in self.rows}:
+            read = read_alone(self.network, [*unread.values()], self.request.hidden)
+            self.rows.update(zip(unread, zip(*read, strict=True), strict=True))
+        return Impressions(
+            *map(torch.stack, zip(*(self.rows[c.id] for c in concepts), strict=True))
+        )
