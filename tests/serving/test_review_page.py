@@ -1,31 +1,48 @@
-"""The review page in a real browser, against the real server."""
+"""The page in a real browser, against the real server and the shipped policy."""
 
-from browsers import chromium
+import pytest
+from browsers import fresh_tab
 from selenium.webdriver import Keys
 
 from raytaxo.formats import read_taxonomy
 
+SUBMIT = (Keys.CONTROL, Keys.ENTER)
 
-def test_build_review_extend_and_download(server, tmp_path):
-    with chromium(tmp_path) as browser:
+
+@pytest.fixture
+def browser(server):
+    with fresh_tab(server.url) as browser:
+        browser.patience = 240
         browser.open(server.url)
-        browser.find("#terms").send_keys("drink\ntea\ngreen tea\nbeer\nstout")
-        browser.find("#text").send_keys("The bar serves beers such as stout and lager.")
-        browser.find("#root").send_keys("drink", Keys.ENTER)
         browser.wait_for("#key").send_keys(server.key, Keys.ENTER)
-        browser.wait_for("#viewer")
-        assert browser.texts(".row .label")[0] == "drink"
-        shown = [int(text.strip("? %")) for text in browser.texts("#queue .badge")]
-        assert (len(shown), shown) == (4, sorted(shown))
+        yield browser
 
-        browser.press("/", "stout", Keys.ENTER)
-        assert browser.texts("blockquote") == ["The bar serves beers such as stout and lager."]
-        browser.press("m", "tea", Keys.ENTER)
-        browser.find("#add").click()
-        browser.press("espresso", Keys.TAB, Keys.TAB, Keys.TAB, Keys.TAB, Keys.TAB, Keys.ENTER)
-        browser.wait(lambda: browser.find("#summary").text == "6 terms")
 
-        browser.find("#format").send_keys("SKOS in Turtle")
-        parents = read_taxonomy(browser.download("#download", "taxonomy.ttl")).parents()
-        assert (parents["stout"], len(parents["espresso"])) == (["tea"], 1)
-        assert browser.script_errors() == []
+def test_build_review_extend_and_download(browser):
+    browser.paste("#terms", "drink\ntea\ngreen tea\nbeer\nstout")
+    browser.paste("#text", "The bar serves beers such as stout and lager.")
+    browser.press(SUBMIT)
+    browser.wait_for("#tree")
+    assert browser.outline()[0] == "drink"
+    shown = [int(text.strip("? %")) for text in browser.texts("#queue .badge")]
+    assert (len(shown), shown) == (4, sorted(shown))
+
+    browser.press("/", "stout", Keys.ENTER)
+    assert browser.texts(".trail button") == ["drink", "beer"]
+    assert browser.find("blockquote").text == "The bar serves beers such as stout and lager."
+    browser.press("m", "tea", Keys.ENTER, "i", "oolong, beers", SUBMIT)
+    browser.wait_for("#message", "Added “oolong”. Already there: “beers” (as “beer”).")
+
+    browser.press((Keys.CONTROL, "s"))
+    browser.choose("#format", "turtle")
+    parents = read_taxonomy(browser.download("taxonomy.ttl")).parents()
+    assert (parents["stout"], parents["oolong"]) == (["tea"], ["tea"])
+
+
+def test_organize_and_audit(browser):
+    browser.click("#mode-organize")
+    browser.paste("#terms", "apple, pear, plum, cherry, hammer, chisel, pliers, screwdriver")
+    browser.press(SUBMIT)
+    browser.wait_for("#queue", "proposed parent")
+    browser.press("r", "apples", Keys.ENTER, (Keys.SHIFT, "a"))
+    browser.wait_for("#queue", "duplicate")

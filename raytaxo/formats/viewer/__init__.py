@@ -1,17 +1,21 @@
-"""A taxonomy as one web page that needs no network. The review page shares its viewer."""
+"""A taxonomy as one web page that needs no network. The server's page shares its editor.
+
+The scripts are plain modules. An import map puts them into the page, so nothing is built.
+"""
 
 import json
 from base64 import b64encode
+from collections.abc import Iterator
+from functools import cache
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from typing import Any
 
 from raytaxo.formats import original
 from raytaxo.formats.tables.files import shown_table
-from raytaxo.taxonomy import DOUBTFUL_BELOW, Taxonomy
-
-_SCRIPTS = ("dom.js", "model.js", "tree.js", "panels.js", "viewer.js")
+from raytaxo.taxonomy import Taxonomy
 
 
 def write(tree: Taxonomy, format: str) -> bytes:
@@ -23,20 +27,20 @@ def write(tree: Taxonomy, format: str) -> bytes:
     roots = tree.roots
     title = tree.concepts[roots[0]].label if len(roots) == 1 else "Taxonomy"
     title = str(tree.metadata.get("title") or title)
-    return page(title, _asset("export.html"), _asset("export.js"), {"taxonomy": data}).encode()
+    return page(title, "#viewer/export.js", {"taxonomy": data}, __name__).encode()
 
 
-def page(title: str, body: str, script: str, data: dict[str, Any], style: str = "") -> str:
-    """A whole document, with the viewer after `body`. `script` finds `data` as `PAGE`."""
-    code = "\n".join(['"use strict";', *map(_asset, _SCRIPTS), script])
-    style = _asset("viewer.css") + style
-    # Only these exact scripts and styles may run, whatever a term holds.
+def page(title: str, entry: str, data: dict[str, Any], *packages: str) -> str:
+    """A document with the scripts and styles of `packages`. It runs `entry`, which finds `data`."""
+    payload = json.dumps(data, ensure_ascii=False, default=str).replace("<", r"\u003c")
+    # No text in the page can know this, so it serves as the nonce. It also names the page's
+    # edits in the browser's storage.
+    digest = sha256(f"{title}{payload}".encode()).hexdigest()
+    imports, style = _assets(packages)
     policy = (
-        f"default-src 'none'; script-src {_digest(code)}; style-src {_digest(style)}; "
+        f"default-src 'none'; script-src 'nonce-{digest}'; style-src 'nonce-{digest}'; "
         "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"
     )
-    payload = json.dumps({**data, "doubtfulBelow": DOUBTFUL_BELOW}, ensure_ascii=False, default=str)
-    payload = payload.replace("<", r"\u003c")
     return f"""<!doctype html>
 <html lang="en">
 <head>
@@ -45,21 +49,39 @@ def page(title: str, body: str, script: str, data: dict[str, Any], style: str = 
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{escape(title)}</title>
 <link rel="icon" href="data:,">
-<style>{style}</style>
+<style nonce="{digest}">{style}</style>
 </head>
 <body>
-{body}
-{_asset("viewer.html")}
-<script type="application/json" id="page-data">{payload}</script>
-<script>{code}</script>
+<noscript>This page needs JavaScript.</noscript>
+<script type="application/json" data-digest="{digest}" id="page-data">{payload}</script>
+<script type="importmap" nonce="{digest}">{imports}</script>
+<script type="module" nonce="{digest}">import "{entry}";</script>
 </body>
 </html>
 """
 
 
-def _asset(name: str) -> str:
-    return files(__name__).joinpath(name).read_text(encoding="utf-8")
+@cache
+def _assets(packages: tuple[str, ...]) -> tuple[str, str]:
+    """The import map, where raytaxo.formats.viewer's a/b.js is #viewer/a/b.js, and the styles."""
+    assets = {
+        name: file.read_text(encoding="utf-8")
+        for package in packages
+        for name, file in _walk(files(package), f"#{package.rpartition('.')[2]}")
+        if name.endswith((".js", ".css", ".LICENSE"))
+    }
+    imports = {}
+    for name, code in assets.items():
+        if name.endswith(".js"):
+            # A library's licence goes wherever the page does.
+            licence = assets.get(name.removesuffix(".js") + ".LICENSE", "")
+            module = f"{code}\n/*{licence}*/\n//# sourceURL={name[1:]}"
+            imports[name] = f"data:text/javascript;base64,{b64encode(module.encode()).decode()}"
+    style = "".join(text for name, text in assets.items() if name.endswith(".css"))
+    return json.dumps({"imports": imports}), style
 
 
-def _digest(text: str) -> str:
-    return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
+def _walk(folder: Traversable, prefix: str) -> Iterator[tuple[str, Traversable]]:
+    for item in sorted(folder.iterdir(), key=lambda item: item.name):
+        name = f"{prefix}/{item.name}"
+        yield from _walk(item, name) if item.is_dir() else [(name, item)]
