@@ -57,9 +57,11 @@ def test_near_things_that_differ_stay_apart_however_sure_the_policy_is(pair):
     assert not merged(list(pair), same=1.0)
 
 
-def test_the_policy_must_be_sure_and_two_real_words_are_no_slip():
+def test_the_policy_must_be_sure_or_have_support_and_two_real_words_are_no_slip():
     assert merged(["sofa", "couch"], same=0.99) == {"couch": "sofa"}
-    assert not merged(["sofa", "couch"], same=0.6)
+    assert merged(["sofa", "couch"], same=0.5) == {"couch": "sofa"}
+    assert not merged(["sofa", "couch"], same=0.5, alike=False)
+    assert not merged(["red wine", "white wine"], same=0.5)
     assert not merged(["butter", "batter", "mysql", "mssql"])
 
 

@@ -12,7 +12,7 @@ from raytaxo.policy.inference.neighbourhoods import clusters
 from raytaxo.policy.organizing.crowd import Crowd
 from raytaxo.policy.organizing.weights import PAIR_WEIGHTS
 
-TOGETHER_FROM = 0.3
+TOGETHER_FROM = 0.28
 """The mean chance from which two groups become one."""
 ALONE_BELOW = 0.12
 

@@ -10,7 +10,7 @@ from raytaxo.policy.organizing.bank import bank_of
 from raytaxo.policy.term_set import Impressions, TermSet
 from raytaxo.text.terms import fold, words
 
-_SHARPNESS = 15
+_SHARPNESS, _CONTEXT = 15, 5
 _HEAD_FIRST = ("fr", "es", "it", "pt", "ca", "gl", "ro")
 
 
@@ -48,8 +48,12 @@ class Crowd:
         if self.atlas:
             self.own = self.atlas.project(self.vectors)
             self.lines = self.atlas.lines_above(self.lookalikes)[:2]
-            parents = self.atlas.units[self.lines[0]] * self.weights[..., None]
-            self.above = normalize(parents.sum(1), dim=1)
+            parents, grandparents = self.atlas.units[self.lines]
+            # Among software, "rust" follows the look-alikes that are software too.
+            usual = (parents + grandparents) * self.weights[..., None]
+            fit = (parents + grandparents) @ normalize(usual.sum((0, 1)), dim=0)
+            self.weights = (_SHARPNESS * self.cosines + _CONTEXT * fit).softmax(-1)
+            self.above = normalize((parents * self.weights[..., None]).sum(1), dim=1)
 
     @property
     def ends(self) -> tuple[slice, slice]:

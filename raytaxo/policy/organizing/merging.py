@@ -15,11 +15,12 @@ from raytaxo.text.terms import fold, is_english, words
 
 type Pair = tuple[int, int]
 
-SURELY_SAME = 0.9
-"""The policy's probability from which its word alone is enough."""
+SURELY_SAME, MAYBE_SAME = 0.8, 0.3
+"""The policy's probabilities from which its word is enough, and from which it needs support."""
 
 # The cosine that each kind of evidence needs.
 _SAME_LETTERS, _SYNONYM, _INITIALS, _SLIP, _REWORDED = 0.7, 0.65, 0.5, 0.45, 0.8
+_SUPPORTING = 0.85
 _RIVALS = 12  # more terms than this with one key are a pattern, not a concept
 _MARK = re.compile(
     r"\d+|[+#]+|\b(?:[a-z]|[ivx]{2,4})\b(?![.&'’])|\b(?:non|not|no|without)\b|[非无]"
@@ -50,7 +51,12 @@ def synonyms_among(
     merge(_sharing([_letters(text)] for text in texts), _SAME_LETTERS)
     merge(alone(_abbreviations(texts)), _INITIALS)
     merge(_known_synonyms(terms, lexicon), _SYNONYM)
-    merge(p for p, c in same.items() if c >= SURELY_SAME and not _narrows(*(texts[t] for t in p)))
+    maybe = [
+        (a, b) for (a, b), c in same.items() if c >= MAYBE_SAME and not _narrows(texts[a], texts[b])
+    ]
+    merge(pair for pair in maybe if same[pair] >= SURELY_SAME)
+    merge(pair for pair in maybe if _share_a_sense(*(texts[term] for term in pair), lexicon))
+    merge((pair for pair in maybe if not _share_a_word(*(texts[t] for t in pair))), _SUPPORTING)
     if language == "en":
         merge(alone(_slips(texts, lexicon)), _SLIP)
     merge(_reworded(texts, groups), _REWORDED)
@@ -69,6 +75,15 @@ def _narrows(first: str, second: str) -> bool:
     short, long = sorted((first, second), key=len)
     inside = short in long and len(long) - len(short) > 1
     return inside or set(words(short)) < set(words(long))
+
+
+def _share_a_sense(first: str, second: str, lexicon: Lexicon) -> bool:
+    return not lexicon.meanings(first).keys().isdisjoint(lexicon.meanings(second))
+
+
+def _share_a_word(first: str, second: str) -> bool:
+    """Then their vectors are near whatever they mean."""
+    return not set(words(first)).isdisjoint(words(second))
 
 
 def _letters(text: str) -> str:

@@ -15,20 +15,25 @@ from raytaxo.text.terms import fold, words
 
 _NEAREST = 24
 _SURROUNDINGS = 30
+LEAST_FIT = 0.35
+"""The cosine with its members' centroid below which a name says nothing of them."""
 
 
 def ranked_names(
     crowd: Crowd, groups: Sequence[list[int]], barred: Container[str]
 ) -> list[list[str]]:
-    """Each group's names, best first. `barred` holds spelling keys."""
+    """Each group's names, best first, or none if none fits. `barred` holds spelling keys."""
 
-    def merit(signs: Signs) -> float:
-        return sum(weight * signs[sign] for sign, weight in NAME_WEIGHTS.items())
+    def merit(signs: Signs) -> tuple[bool, float]:
+        fits = signs["near the members"] >= LEAST_FIT
+        return fits, sum(weight * signs[sign] for sign, weight in NAME_WEIGHTS.items())
 
-    return [
-        sorted(names, key=lambda name, names=names: -merit(names[name]))
-        for names in described_names(crowd, groups, barred)
-    ]
+    rankings = []
+    for names in described_names(crowd, groups, barred):
+        merits = {name: merit(signs) for name, signs in names.items()}
+        usable = any(fits for fits, _ in merits.values())
+        rankings.append(sorted(merits, key=merits.__getitem__, reverse=True) if usable else [])
+    return rankings
 
 
 def described_names(

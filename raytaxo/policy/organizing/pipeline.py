@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import torch
 from torch import Tensor
+from torch.nn.functional import normalize
 
 from raytaxo.advisor.consultation import Consultation
 from raytaxo.policy.advice.groups import AdvisedGrouping
@@ -29,8 +30,9 @@ from raytaxo.text.terms import spelling_key
 type Proposer = Callable[..., list[Group]]
 """Takes the arguments of `propose_groups`."""
 
-# Without a width, a level is added over more top concepts, or more children, than these.
-MOST_TOPS, MOST_CHILDREN = 12, 30
+# Without a width, a level is added over more top parents, or more children, than these.
+MOST_TOPS, MOST_CHILDREN = 15, 30
+SURE_PARENT = 0.85
 
 
 def organize_terms(
@@ -108,19 +110,25 @@ class Organizer:
         return names | {spelling_key(c.label_in(self.request.language)): c for c in live}
 
     def link(self, placement: Placement, ids: Sequence[str]) -> None:
-        """Keeps the links of `build` that are more likely right than wrong."""
+        """Keeps the links of `build` that are more likely right than wrong.
+
+        In a list that is mostly leaves, a term needs one sure child to be a parent at all.
+        """
         renamed = {concept.id: new for concept, new in zip(self.subject.concepts, ids, strict=True)}
         edges = [
             self.subject.edge(child, parent, placement.survey)
             for child, parent in enumerate(placement.parents)
             if parent != TOP
         ]
+        edges = [edge for edge in edges if (edge.confidence or 0) >= DOUBTFUL_BELOW]
+        if 2 * len(edges) < len(ids):
+            sure = {edge.parent for edge in edges if (edge.confidence or 0) >= SURE_PARENT}
+            edges = [edge for edge in edges if edge.parent in sure]
         for edge in sorted(edges, key=lambda edge: edge.confidence or 0):
             edge.child, edge.parent = renamed[edge.child], renamed[edge.parent]
             others = (replace(other, parent=renamed[other.parent]) for other in edge.alternatives)
             edge.alternatives = [o for o in others if o.parent not in (edge.child, edge.parent)]
-            if (edge.confidence or 0) >= DOUBTFUL_BELOW:
-                self.draft.link(edge)
+            self.draft.link(edge)
 
     def place_in_base(self, progress: Progress, consultation: Consultation | None) -> None:
         """Puts top concepts under the parents that the user supplied, where they fit."""
@@ -148,8 +156,10 @@ class Organizer:
         taken = [*self.request.terms, *(c.label for c in draft.base.concepts.values())]
 
         def crowded(parent: str | None) -> bool:
-            most = 2 * width if width else MOST_CHILDREN if parent else MOST_TOPS
-            return len(draft.children.get(parent, ())) > most
+            children = draft.children.get(parent, {})
+            if parent is None:  # the terms that are left there fit nowhere
+                return len(children.keys() & draft.children) > (2 * width if width else MOST_TOPS)
+            return len(children) > (2 * width if width else MOST_CHILDREN)
 
         waiting = [parent for parent in draft.children if parent is None or crowded(parent)]
         for done, parent in enumerate(waiting, 1):
@@ -188,7 +198,18 @@ class Organizer:
             for member in members:
                 if has_room(children[member].id, key):
                     draft.link(Edge(children[member].id, key))
+        if proposed:
+            self._read_with_members(proposed)
         return proposed
+
+    def _read_with_members(self, proposed: list[str]) -> None:
+        """A name such as "language" means little without what it stands for."""
+        concepts = self.draft.concepts
+        self._impressions_of([concepts[key] for key in proposed])
+        for key in proposed:
+            members = self._impressions_of([concepts[c] for c in self.draft.children[key]])
+            vector, *rest = self.rows[key]
+            self.rows[key] = normalize(vector / 2 + members.vectors.mean(0), dim=0), *rest
 
     def _impressions_of(self, concepts: Sequence[Concept]) -> Impressions:
         if unread := {c.id: c.label for c in concepts if c.id not in self.rows}:

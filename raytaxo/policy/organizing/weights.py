@@ -1,4 +1,7 @@
-"""The weight of each sign, as scripts/fit_organizing.py prints them."""
+"""The weight of each sign, from scripts/fit_organizing.py.
+
+Some of a name's weight was then moved from its surroundings to its members, for narrower names.
+"""
 
 PAIR_WEIGHTS = {
     "always": -3.86,
@@ -44,9 +47,9 @@ NAME_WEIGHTS = {
     "joint": 0.01,
     "like some look-alike's parent": 2.84,
     "near one member": 1.22,
-    "near the members": 2.31,
+    "near the members": 3.5,
     "near the other names": -1.36,
-    "near their surroundings": 5.13,
+    "near their surroundings": 3.1,
     "near their look-alikes' parents": 3.12,
     "one word": -0.13,
     "the same as one member": 0.56,
