@@ -3,7 +3,8 @@
     python benchmarks/accuracy.py DATA [--split dev|test|all] [MODEL ...]
 
 DATA holds bansal/{dev,test}.ptb and bansal/definitions.json. "all" is both splits and the packaged
-dev trees. Each policy after the first is also compared with the first, tree by tree.
+dev trees. Each policy after the first is also compared with the first, tree by tree. The lexicon
+is off, since it holds these trees.
 """
 
 import argparse
@@ -48,7 +49,7 @@ def main() -> None:
     print("no-model rule, root given:", evaluate_suffix_rule(golds[args.conditions[0]], "en"))
     first = {}
     for model in args.models:
-        policy = raytaxo.load(model)
+        policy = raytaxo.load(model, "en", lexicon=False)
         for condition, trees in golds.items():
             rows = tree_scores(policy, trees)
             scores = np.array([[row["ancestor_f1"], row["edge_f1"]] for row in rows])

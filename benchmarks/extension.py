@@ -48,7 +48,8 @@ def score(policy: Policy, rest: Taxonomy, held: dict[str, list[str]]) -> dict[st
     placed = [edge for edge in policy.extend(rest, list(held)).edges if edge.child in held]
     seconds = time.perf_counter() - began
     rule = suffix_rule([*rest.concepts, *held], main_root(rest)).parents()
-    choices = {e.child: [e.parent, *(other.parent for other in e.alternatives)] for e in placed}
+    choices: dict[str, list[str | None]] = {leaf: [None] for leaf in held}  # if it fits nowhere
+    choices |= {e.child: [e.parent, *(other.parent for other in e.alternatives)] for e in placed}
     return {
         "first": 100 * fmean(choices[leaf][0] in held[leaf] for leaf in held),
         "top three": 100 * fmean(not set(choices[leaf]).isdisjoint(held[leaf]) for leaf in held),

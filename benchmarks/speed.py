@@ -2,9 +2,10 @@
 
     python benchmarks/speed.py peers GOLD [--trees 32]
     python benchmarks/speed.py size TERMS [--sizes 1000 10000]
+    python benchmarks/speed.py embedding TERMS
     python benchmarks/speed.py start TERMS
 
-TERMS is a term list or, for `size`, a taxonomy whose labels are sampled.
+TERMS is a term list or, for `size` and `embedding`, a taxonomy whose labels are sampled.
 """
 
 import argparse
@@ -15,9 +16,13 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import batched
 from pathlib import Path
 
+import torch
+
 import raytaxo
+from raytaxo.models.pretrained import load_pretrained
 from raytaxo.policy.policy import Policy
 from raytaxo.training.data.splits import read_gold_trees
 from raytaxo.training.objective import ObjectiveSettings, backward
@@ -34,8 +39,9 @@ def peers(args: argparse.Namespace) -> None:
     trees = random.Random(0).sample(read_gold_trees([args.path]), args.trees)
     few = trees[:8]  # the pair encoder trains on a tree for five seconds
     settings = raytaxo.load(args.model).settings
-    settings = settings.model_copy(update={"encoder": args.encoder or settings.encoder})
-    as_pairs = {"architecture": "pair", "state_dim": 0, "decoder": "arborescence"}
+    if args.encoder:
+        settings = settings.model_copy(update={"encoder": args.encoder, "revision": None})
+    as_pairs = {"architecture": "pair", "forests": False, "state_dim": 0, "decoder": "arborescence"}
     taken = []
     for each in (settings, settings.model_copy(update=as_pairs)):
         policy = Policy.create(each, seed=0)
@@ -57,17 +63,36 @@ def size(args: argparse.Namespace) -> None:
         print(f"{count:,} terms: {taken:.1f} s, peak memory {peak:.2f} GB", flush=True)
 
 
+def embedding(args: argparse.Namespace) -> None:
+    """Building 1,000 terms, beside embedding each once with the plain encoder in float32."""
+    labels = sorted({c.label for c in raytaxo.read_taxonomy(args.path).concepts.values()})
+    terms = sorted(random.Random(0).sample(labels, 1000), key=len)
+    policy = raytaxo.load(args.model)
+    tokenizer, model = load_pretrained(policy.settings, torch.float32)
+
+    @torch.inference_mode()
+    def embed() -> None:
+        for some in batched(terms, 32, strict=False):
+            model(**tokenizer(list(some), padding=True, return_tensors="pt"))
+
+    plain, building = seconds(embed), seconds(partial(policy.build, terms))
+    print(
+        f"building {building:.1f} s, embedding {plain:.1f} s: {building / plain:.1f} times as long"
+    )
+
+
 def start(args: argparse.Namespace) -> None:
-    encoder = raytaxo.load(args.model).settings.encoder
+    settings = raytaxo.load(args.model).settings
     bare = (
         "import torch, transformers as t\n"
-        f"for kind in t.AutoTokenizer, t.AutoModel: kind.from_pretrained({encoder!r}, "
-        "local_files_only=True)"
+        f"for kind in t.AutoTokenizer, t.AutoModel: kind.from_pretrained({settings.encoder!r}, "
+        f"revision={settings.revision!r}, local_files_only=True)"
     )
     model = ["--model", args.model] if args.model else []
     commands = {
         "raytaxo --help": ["-m", "raytaxo", "--help"],
         "raytaxo build": ["-m", "raytaxo", "build", args.path, *model],
+        "importing torch": ["-c", "import torch"],
         "importing torch and loading the encoder": ["-c", bare],
     }
     for name, command in commands.items():
@@ -76,7 +101,7 @@ def start(args: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    jobs = {job.__name__: job for job in (peers, size, start)}
+    jobs = {job.__name__: job for job in (peers, size, embedding, start)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=jobs)
     parser.add_argument("path", type=Path)

@@ -32,7 +32,7 @@ def policy_claims(
     place = {term: i for i, term in enumerate(terms)}
     nodes = [Concept(term, term, request.definitions.get(term)) for term in terms]
     given = Taxonomy(nodes[: len(request.concepts)], (Edge(*link) for link in request.links))
-    sure = defaultdict(list)
+    sure: dict[int, list[Claim]] = defaultdict(list)
     for claim in claims:
         sure[claim.child] += [claim] * claim.sure
     with policy.answering() as network:

@@ -46,7 +46,7 @@ class Shortlist:
         inside = sorted(self._index.find(self._words[term]), key=lambda m: (-m[2], m[1]))
         defined = list(self._index.find(words(self._terms.definitions.get(term, ""))))
         recalled = (links.get(term, []) for links in (self._terms.precedents, self._terms.recalled))
-        sources = (mined, *recalled, inside, defined)
+        sources: list[Sequence[tuple]] = [mined, *recalled, inside, defined]
         found = interleave([m[0] for m in matches[:3]] for matches in sources)
         return [other for other in found if other != term]
 

@@ -76,7 +76,7 @@ class Survey:
         groups = nx.connected_components(
             nx.Graph(p for p, c in self.same.items() if c >= SAME_FROM)
         )
-        twins = {}
+        twins: dict[int, int] = {}
         for group in groups:
             first = max(
                 sorted(group),
