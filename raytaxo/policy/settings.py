@@ -20,7 +20,7 @@ class PolicySettings(ModelSettings):
     )
     state_dim: int = Field(0, ge=0, description="Size of the tree state; 0 turns it off.")
     relatives: bool = Field(
-        True, description="Score an action by the siblings and ancestors it gives (list only)."
+        False, description="Score an action by the siblings and ancestors it gives (list only)."
     )
     insert: bool = Field(True, description="Allow a term to be inserted into an existing edge.")
     first_term: Literal["chosen", "random"] = Field(

@@ -117,7 +117,7 @@ def test_the_text_wins_over_the_network(tiny_encoder, seed, others):
 @pytest.mark.parametrize(
     "options",
     [
-        {"state_dim": 16, "forests": False},
+        {"state_dim": 16, "relatives": True, "forests": False},
         {"relatives": False, "insert": False, "refinements": 0},
         {"architecture": "pair", "first_term": "random", "lora_rank": 0},
         {"architecture": "pair", "state_dim": 32},

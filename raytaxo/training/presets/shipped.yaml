@@ -1,5 +1,5 @@
 # The warm start of the shipped policies. Their model card has the whole recipe.
-policy: {forests: true, refinements: 3, state_dim: 0}
+policy: {forests: true, refinements: 3, state_dim: 0, relatives: false}
 data:
   file_share: 0.76
   max_terms: 120
