@@ -145,9 +145,11 @@ class Taxonomy:
 
     def set_cycles_aside(self) -> None:
         """Move each edge that leads back to an ancestor into `metadata["cycles"]`."""
-        below: dict[str | None, list[str]] = {None: [*self.roots, *self.concepts]}
+        below: dict[str | None, list[str]] = {}
         for edge in self.edges:
             below.setdefault(edge.parent, []).append(edge.child)
+        # A cycle that takes in the top is entered at the concept with the most children.
+        below[None] = [*self.roots, *sorted(filter(None, below), key=lambda p: -len(below[p]))]
         closing: dict[tuple[str, str], list[str]] = {}
         seen: set[str] = set()
         trail: dict[str, None] = {}

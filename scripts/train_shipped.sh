@@ -24,13 +24,23 @@ warm() {
 }
 
 # REINFORCE, on trees that the warm start never saw. The lexicon now takes every source.
-en() {
-    train name=shipped-en "start_from=$work/warm" "${english[@]}" "data.train=$sets/unseen" seed=1 \
+reinforce() {
+    train name=shipped-reinforce "start_from=$work/warm" "${english[@]}" "data.train=$sets/unseen" seed=1 \
         "data.lexicon=[$sets/train,$sets/knowledge,$sets/unseen,$sets/held_out]" \
         data.file_share=0.9 data.max_terms=50 data.hints.definitions=0.02 data.hints.corpus=0 \
         data.hints.starting_tree=0 data.hints.classes=0 warm_start.steps=0 objective.end_to_end=true \
         reinforce.steps=60 reinforce.trees=6 reinforce.evaluate_every=60 \
-        reinforce.encoder_rate=4e-5 reinforce.head_rate=1e-4 "output=$shipped/en"
+        reinforce.encoder_rate=4e-5 reinforce.head_rate=1e-4 "output=$work/reinforced"
+}
+
+# Short lists are cheap, and are where strays and synonyms show most.
+en() {
+    train name=shipped-en "start_from=$work/reinforced" "${english[@]}" "data.train=$sets/unseen" \
+        seed=2 data.file_share=0.6 data.max_terms=60 data.hints.short=0.8 data.hints.forests=0.45 \
+        data.hints.synonyms=0.45 data.hints.starting_tree=0.3 data.hints.lexicon=0.7 \
+        data.hints.definitions=0.02 data.hints.corpus=0.02 data.hints.classes=0.02 \
+        warm_start.steps=160 warm_start.trees=16 warm_start.encoder_rate=1.5e-4 \
+        warm_start.head_rate=7e-4 "output=$shipped/en"
 }
 
 multi() {
@@ -41,4 +51,4 @@ multi() {
         warm_start.evaluate_every=900 "output=$shipped/multi"
 }
 
-for stage in ${@:-prepare warm en multi}; do "$stage"; done
+for stage in ${@:-prepare warm reinforce en multi}; do "$stage"; done

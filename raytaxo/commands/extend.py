@@ -68,7 +68,8 @@ def _report(before: Taxonomy, after: Taxonomy) -> None:
         choices += [name(other.parent, other.confidence) for other in edge.alternatives]
         table.add_row("?" if edge.child in review else "", name(edge.child), *choices)
     if placed:
-        Console(width=None if sys.stdout.isatty() else 1000).print(table)
+        # Piped output is never cut: a row holds at most four labels.
+        Console(width=None if sys.stdout.isatty() else 1_000_000).print(table)
     if doubtful := review - set(after.metadata["unplaced"]):
         print(f"{len(doubtful):,} marked ? are doubtful: review them.", file=sys.stderr)
     if unplaced := [after.concepts[key].label for key in after.metadata["unplaced"]]:

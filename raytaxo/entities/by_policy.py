@@ -53,7 +53,8 @@ def policy_claims(
         best = next(allowed, None)
         if best is not None and chances.get(TOP, 0) < UNTYPED_FROM and not sure[item]:
             edge = subject.edge(item, best, survey)
-            found.append(Claim(item, order[best], "policy", chances[best], [], edge.alternatives))
+            details = edge.alternatives, edge.metadata
+            found.append(Claim(item, order[best], "policy", chances[best], [], *details))
     if request.hierarchy:
         about = BuildRequest.of(request.concepts, None, request.definitions, request.corpus)
         for edge in policy.build_many([about])[0].edges:

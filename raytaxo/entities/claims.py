@@ -18,6 +18,7 @@ class Claim:
     confidence: float
     evidence: list[dict[str, Any]]
     alternatives: list[Alternative] = field(default_factory=list)
+    metadata: dict[str, Any] = field(default_factory=dict)
 
     @property
     def sure(self) -> bool:

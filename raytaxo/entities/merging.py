@@ -57,7 +57,7 @@ def merge(claims: Iterable[Claim], terms: Sequence[str], concepts: int) -> list[
             round(max(claim.confidence for claim in agreeing), 4),
             [reason for claim in agreeing for reason in claim.evidence],
             [other for claim in agreeing for other in claim.alternatives],
-            {"stage": agreeing[0].stage},
+            {"stage": agreeing[0].stage} | {k: v for c in agreeing for k, v in c.metadata.items()},
         )
         for (child, parent), agreeing in sorted(by_pair.items())
         if child >= concepts or direct.has_edge(child, parent)

@@ -108,6 +108,7 @@ def test_classify(tiny_policy, advised, oracle):
         ["poodle", "beagle", "tabby"], ["cat", "dog"], model=tiny_policy, advisor=advised().advisor
     )
     assert links(tree) == {"poodle": "dog", "beagle": "dog", "tabby": "cat"}
+    assert {edge.metadata["chosen_by"] for edge in tree.edges} <= {"advisor", "both"}
 
 
 def test_organize_takes_a_proposed_name_as_text(advised, oracle):

@@ -25,7 +25,7 @@ def weight(server, **options):
 
 
 class Field:
-    """A tree of numbered terms, and a policy that is sure of the even ones and guesses the others."""
+    """A tree of numbered terms, and a policy that is sure of the even ones and guesses the rest."""
 
     def __init__(self, size, oracle):
         rng = random.Random(size)

@@ -8,11 +8,12 @@ from typing import Any
 from raytaxo.errors import InputError, LimitError
 from raytaxo.formats import original
 from raytaxo.formats.comparison import difference
+from raytaxo.formats.encodings import BOM, encoded
 from raytaxo.formats.tables.delimited import new_text, patched_text
 from raytaxo.formats.tables.grid import Edits, Grid
 from raytaxo.formats.tables.layout import Layout
 from raytaxo.formats.tables.table import Table
-from raytaxo.formats.tables.understanding import BOM, DELIMITERS, FORMATS, Source, open_table
+from raytaxo.formats.tables.understanding import DELIMITERS, FORMATS, Source, open_table
 from raytaxo.formats.tables.workbook.writing import new_workbook, patched_workbook
 from raytaxo.formats.tables.writer import edits_for, own_headings
 from raytaxo.taxonomy import Reading, Taxonomy, allowing_cycles
@@ -109,7 +110,7 @@ def _edited(tree: Taxonomy, source: Source, format: str, with_header: bool = Fal
         data = patched_workbook(source.book, table.grid, edits)
     else:
         mark = BOM * source.content.startswith(BOM)
-        data = _encoded(mark + patched_text(table.grid, edits), source)
+        data = encoded(mark + patched_text(table.grid, edits), source.encoding)
     written = Source.of(data, format, table.grid.sheet if format == source.format else None, None)
     if source.columns:
         written.columns = table.layout.spec()
@@ -122,14 +123,6 @@ def _edited(tree: Taxonomy, source: Source, format: str, with_header: bool = Fal
 def _new_file(grid: Grid, edits: Edits, format: str) -> bytes:
     rows = edits.applied_to(grid.rows)
     return new_workbook(rows) if format == "xlsx" else new_text(rows, DELIMITERS[format]).encode()
-
-
-def _encoded(text: str, source: Source) -> bytes:
-    try:
-        return text.encode(source.encoding)
-    except UnicodeEncodeError, LookupError:
-        log.warning("The file is now in UTF-8: %s cannot hold the new terms.", source.encoding)
-        return (BOM + text.removeprefix(BOM)).encode()
 
 
 def _checked(tree: Taxonomy, data: bytes, written: Source, layout: Layout) -> bytes:

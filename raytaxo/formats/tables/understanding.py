@@ -2,13 +2,13 @@
 
 import io
 from base64 import b64decode, b64encode
-from codecs import BOM_UTF16_BE
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
 from raytaxo.errors import InputError
+from raytaxo.formats.encodings import BOM, exact_encoding
 from raytaxo.formats.tables.agreement import check_agreement
 from raytaxo.formats.tables.grid import Grid, letter, text_grid
 from raytaxo.formats.tables.guessing import guess_roles
@@ -24,12 +24,11 @@ from raytaxo.formats.tables.reader import read_rows
 from raytaxo.formats.tables.table import Table
 from raytaxo.formats.tables.workbook.reading import Workbook, damage_explained
 from raytaxo.taxonomy import cycles_allowed
-from raytaxo.text.decoding import decode, encoding_of
+from raytaxo.text.decoding import decode
 from raytaxo.text.delimited import SAMPLE, find_delimiter, split_records
 
 DELIMITERS = {"csv": ",", "tsv": "\t"}
 FORMATS = (*DELIMITERS, "xlsx")
-BOM = "\ufeff"
 _SOURCES = {
     "label": "names",
     "id": "ids",
@@ -61,14 +60,8 @@ class Source:
             return cls(format, b64encode(data).decode(), sheet=sheet, columns=columns)
         if sheet:
             raise InputError("--sheet is for workbooks, and this file is text.")
-        # These codecs hide a byte order mark, which must be written back.
-        marked = {
-            "utf-8-sig": "utf-8",
-            "utf-16": "utf-16-be" if data[:2] == BOM_UTF16_BE else "utf-16-le",
-        }
-        encoding = encoding_of(data)
-        text = BOM * (encoding in marked) + decode(data)
-        return cls(format, text, marked.get(encoding, encoding), columns=columns)
+        encoding, marked = exact_encoding(data)
+        return cls(format, BOM * marked + decode(data), encoding, columns=columns)
 
     @cached_property
     def book(self) -> Workbook:

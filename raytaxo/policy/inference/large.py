@@ -19,6 +19,7 @@ CLUSTER = 20
 NEIGHBOURHOOD = 60
 PARENTHOOD_BONUS = 0.08
 SECOND_ROUND_WEIGHT = 0.7
+TOP_WEIGHT = 0.5
 
 
 def decode_large(network: Network, terms: TermSet, progress: Progress | None) -> Placement:
@@ -34,7 +35,9 @@ def decode_large(network: Network, terms: TermSet, progress: Progress | None) ->
     chances = [_blend(*both, top) for both in zip(earlier.chances, second.chances, strict=True)]
     if top != TOP:
         chances[top] = {TOP: earlier.chances[top].get(TOP, 0.0)}
-    parents = join(chances, {} if top == TOP else {top: TOP}, top)
+    # A neighbourhood may lack a term's parent, so it is too quick to find none.
+    votes = [{p: c * (TOP_WEIGHT if p == top else 1) for p, c in row.items()} for row in chances]
+    parents = join(votes, {} if top == TOP else {top: TOP}, top)
     return Placement(parents, replace(second, chances=chances)).with_twins(twins, first)
 
 

@@ -84,10 +84,10 @@ class Dataset:
         hints, sources = self.hints, [source]
         if source != WORDNET and hints.classes and rng.random() < hints.classes:
             return mess.as_classes(tree, rng), (source,)
-        if hints.forests and rng.random() < 0.08:
+        if short := hints.forests and rng.random() < hints.short:
             tree = mess.shortened(tree, int(rng.integers(3, 10)), rng)
         if hints.forests and rng.random() < hints.forests and not tree.is_forest:
-            if (way := rng.random()) < 0.55:
+            if (way := rng.random()) < (0.2 if short else 0.55):
                 tree = mess.without_top(tree, rng)
             elif way < 0.8 and source == WORDNET and self.strays:
                 tree = mess.shortened(tree, int(rng.integers(2, 16)), rng)

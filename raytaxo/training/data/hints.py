@@ -26,6 +26,7 @@ class HintShares(BaseModel):
     )
     plurals: float = Field(0.08, ge=0, le=1, description="Share whose terms are made plural.")
     forests: float = Field(0.3, ge=0, le=1, description="Share that have no single root.")
+    short: float = Field(0.08, ge=0, le=1, description="Share that are cut to a few terms.")
     synonyms: float = Field(0.2, ge=0, le=1, description="Share that list a thing twice.")
     classes: float = Field(0.06, ge=0, le=1, description="Share that sort items into classes.")
 

@@ -37,7 +37,7 @@ class DataSettings(BaseModel):
 
     def identity(self) -> dict[str, Any]:
         """Without the newer keys that are at their defaults, so that older runs are recognised."""
-        newer = {"forests", "synonyms", "classes"} - self.hints.model_dump(
+        newer = {"forests", "short", "synonyms", "classes"} - self.hints.model_dump(
             exclude_defaults=True
         ).keys()
         unused = {key: True for key in ("held_out", "lexicon") if not getattr(self, key)}
