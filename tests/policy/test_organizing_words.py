@@ -85,13 +85,22 @@ def test_the_label_is_the_usual_name_unless_counts_say_otherwise():
         (["Hammers", "Claw hammers"], "Tools of Trade", "Tools of trade"),
         (["Sofas", "Chairs"], "garden furniture", "Garden furniture"),
         (["radio", "phone"], "Electronics", "electronics"),
+        (["plumber", "cleaner"], "Home Services", "home service"),
         (["ligase", "primer"], "DNA Tools", "DNA tool"),
         (["HAMMERS", "SAWS"], "hand tool", "HAND TOOLS"),
         (["spring-boot", "sql-server", "aws-lambda"], "Web Tools", "web-tool"),
     ],
 )
 def test_a_name_is_written_as_the_list_is(labels, name, written):
-    endings = {"tool": 9, "tools": 20, "furniture": 40, "furnitures": 1, "electronics": 30}
+    endings = {
+        "tool": 9,
+        "tools": 20,
+        "service": 25,
+        "services": 200,
+        "furniture": 40,
+        "furnitures": 1,
+        "electronics": 30,
+    }
     assert Style.of(labels, "en").write(name, endings) == written
 
 

@@ -15,7 +15,7 @@ from raytaxo.text.terms import fold, is_english, words
 
 type Pair = tuple[int, int]
 
-SURELY_SAME, MAYBE_SAME = 0.8, 0.3
+SURELY_SAME, MAYBE_SAME = 0.7, 0.3
 """The policy's probabilities from which its word is enough, and from which it needs support."""
 
 # The cosine that each kind of evidence needs.

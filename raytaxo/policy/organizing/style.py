@@ -16,6 +16,7 @@ LINKING_WORDS = word_set("""
 """)
 _HEAD = re.compile(r"[^\W\d_]+(?=$| (?:of|for|in|and|&) |,)")
 _RARE_FORM = 0.2  # of the other form's uses: "furnitures" and "electronic" are not names
+_ENOUGH_USES = 20
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,8 @@ class Style:
         one = singular(word)
         forms = [one + "s", one + "es", one[:-1] + "ies"] if self.plural else [one]
         for form in forms:
-            usual = endings.get(form.lower(), 0) >= _RARE_FORM * endings.get(word.lower(), 0)
-            if usual and form.lower() in endings and singular(form) == one:
+            needed = min(_RARE_FORM * endings.get(word.lower(), 0), _ENOUGH_USES)
+            if endings.get(form.lower(), 0) >= max(needed, 1) and singular(form) == one:
                 return form
         return word
 
