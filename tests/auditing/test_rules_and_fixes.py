@@ -67,6 +67,11 @@ def test_a_name_that_many_branches_use_is_no_clash_unless_siblings_share_it():
     assert mended.concepts["c1"].synonyms == ["others"]
 
 
+def test_a_plural_under_its_singular_is_no_clash_but_a_repeat_is():
+    assert brief(tree_of("Basketballs<Basketball")) == []
+    assert brief(tree_of("basketball<Basketball")) == [("clash", "basketball")]
+
+
 def test_synonyms_and_translations_clash_too():
     sofa = Concept("sofa", "sofa", synonyms=["couches", "sofas"])
     chair, stool = (
@@ -121,6 +126,11 @@ def test_orphans_and_stray_spaces():
     tree = tree_of("a<top", Concept("a", " green\u200b  tea\n"), Concept("lone", "lone"))
     assert brief(tree) == [("orphan", "lone"), ("spacing", "a")]
     assert fixed(tree, check(tree)).concepts["a"].label == "green tea"
+
+
+def test_a_childless_top_category_among_others_is_only_doubtful():
+    [finding] = check(tree_of("tea<drinks bun<food", Concept("gifts", "gifts")))
+    assert (finding.kind, finding.confidence) == ("orphan", 0.4)
 
 
 def test_dismissals_in_the_metadata_hold():

@@ -106,26 +106,25 @@ def _clashes(tree: Taxonomy, concepts: list[Concept], parents: Parents) -> Itera
 
 
 def _namesakes(tree: Taxonomy, ids: list[str], parents: Parents) -> Iterator[Finding]:
+    """Another spelling counts for less, since "Basketballs" may well be under "Basketball"."""
     first_under: dict[str | None, str] = {}
     group = set(ids)
     for id in ids:
         siblings = [first_under.setdefault(parent, id) for parent in parents[id] or [None]]
         above = [parent for parent in parents[id] if parent in group]
-        if twin := next((other for other in chain(siblings, above) if other != id), None):
-            relative = "parent" if twin in above else "sibling"
-            reason = (
-                f"{located(tree, id, parents)} has the same name as its {relative} "
-                f"{named(tree, [twin])}."
-            )
-            exact = fold(tree.concepts[id].label) == fold(tree.concepts[twin].label)
-            confidence = 0.5 if twin in above else 1.0 if exact else 0.8
-            yield Finding(id, "clash", confidence, reason, [merge(id, twin)])
-        elif id != ids[0]:
-            reason = (
-                f"{located(tree, id, parents)} has the same name as "
-                f"{located(tree, ids[0], parents)}."
-            )
-            yield Finding(id, "clash", _suspicion(len(ids)), reason)
+        twin = next((other for other in chain(siblings, above) if other != id), None)
+        if (other := twin or ids[0]) == id:
+            continue
+        if twin is None:
+            confidence, whom = _suspicion(len(ids)), located(tree, other, parents)
+        elif twin in above:
+            confidence, whom = 0.35, "its parent"
+        else:
+            confidence, whom = 1.0, f"its sibling {named(tree, [twin])}"
+        if fold(tree.concepts[id].label) != fold(tree.concepts[other].label):
+            confidence = round(0.8 * confidence, 4)
+        reason = f"{located(tree, id, parents)} has the same name as {whom}."
+        yield Finding(id, "clash", confidence, reason, [merge(id, twin)] if twin else [])
 
 
 def _homonyms(tree: Taxonomy, ids: list[str], key: str) -> Iterator[Finding]:
@@ -186,11 +185,13 @@ def _redundant(tree: Taxonomy, parents: Parents) -> Iterator[Finding]:
 
 
 def _orphans(tree: Taxonomy, live: list[Concept]) -> Iterator[Finding]:
+    """Among several top categories, one without children is often meant."""
     linked = {end for edge in tree.edges for end in (edge.child, edge.parent)}
+    confidence = 0.4 if len(linked.intersection(tree.roots)) > 1 else 1.0
     for concept in live:
         if concept.id not in linked and len(live) > 1:
             reason = f"{named(tree, [concept.id])} has no parent and no children."
-            yield Finding(concept.id, "orphan", 1.0, reason)
+            yield Finding(concept.id, "orphan", confidence, reason)
 
 
 def _spacing(concepts: list[Concept]) -> Iterator[Finding]:
