@@ -14,6 +14,7 @@ CHANGES = ("added", "removed", "merged", "renamed", "moved")
 
 _MOST_COMPARED = 50  # of a parent's new children, with each lost one, letter by letter
 _ALIKE = 0.85
+_TOP = ""  # in place of a parent; no id is empty
 
 
 @dataclass(frozen=True)
@@ -131,16 +132,17 @@ class _Pairing:
         """Namesakes under the same parent, from the top down."""
         waiting = defaultdict(list)
         for concept in reversed(list(self._lost())):
-            for parent in self._above_old[concept.id] or [None]:
+            for parent in self._above_old[concept.id] or [_TOP]:
                 waiting[parent, key(concept)].append(concept.id)
         for id in self._new.top_down():
             above = self._above_new[id]
-            for parent in [self.was[p] for p in above if p in self.was] if above else [None]:
+            for parent in [self.was[p] for p in above if p in self.was] if above else [_TOP]:
                 while id not in self.was and (ids := waiting[parent, key(self._new.concepts[id])]):
                     self._pair(ids.pop(), id)
 
     def _if_unique(self, keys: Callable[[Concept], Iterable[str]]) -> None:
-        lost, gained = defaultdict(list), defaultdict(list)
+        lost: dict[str, list[str]] = defaultdict(list)
+        gained: dict[str, list[str]] = defaultdict(list)
         for index, concepts in (lost, self._lost()), (gained, self._gained()):
             for concept in concepts:
                 for key in dict.fromkeys(keys(concept)):
@@ -163,13 +165,13 @@ class _Pairing:
                     self._pair(id, parent)
 
     def _by_spelling(self) -> None:
-        gained: dict[str | None, dict[str, str]] = defaultdict(dict)
+        gained: dict[str, dict[str, str]] = defaultdict(dict)
         for concept in self._gained():
-            for parent in self._above_new[concept.id] or [None]:
+            for parent in self._above_new[concept.id] or [_TOP]:
                 gained[parent][fold(concept.label)] = concept.id
         for concept in list(self._lost()):
             above = self._above_old[concept.id]
-            for parent in [self.became[p] for p in above if p in self.became] if above else [None]:
+            for parent in [self.became[p] for p in above if p in self.became] if above else [_TOP]:
                 if len(near := gained[parent]) <= _MOST_COMPARED:
                     for label in _rewordings(fold(concept.label), near):
                         self._pair(concept.id, near[label])

@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -141,7 +142,7 @@ def _print(tree: Taxonomy, findings: list[Finding]) -> None:
     print_table(("sure", "kind", "finding", "fix"), rows)
 
 
-def print_table(headings: tuple[str, ...], rows: list[tuple[str, ...]]) -> None:
+def print_table(headings: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> None:
     """Wrapped in a terminal, and one line for each row in a pipe."""
     from rich.console import Console
     from rich.table import Column, Table

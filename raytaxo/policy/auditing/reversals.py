@@ -100,9 +100,10 @@ def reversed_links(
     for i in best.values():
         reversal, chance = reversals[i], float(torch.tensor(odds[i]).sigmoid())
         child, parent = ids[reversal.child], ids[reversal.parent]
-        first, *others = [ids[above] for above in outline.above[reversal.parent]] or [None]
+        tops = [ids[above] for above in outline.above[reversal.parent]]
+        first = tops[0] if tops else None
         fix = [move(child, parent, first), move(parent, first, child)]
-        for other in others:
+        for other in tops[1:]:
             fix += [move(child, None, other), move(parent, other, None)]
         line = outline.line(reversal.child)
         fix += [move(ids[each], parent, child) for each in reversal.followers if each not in line]

@@ -107,10 +107,10 @@ def _clashes(tree: Taxonomy, concepts: list[Concept], parents: Parents) -> Itera
 
 def _namesakes(tree: Taxonomy, ids: list[str], parents: Parents) -> Iterator[Finding]:
     """Another spelling counts for less, since "Basketballs" may well be under "Basketball"."""
-    first_under: dict[str | None, str] = {}
+    first_under: dict[str, str] = {}
     group = set(ids)
     for id in ids:
-        siblings = [first_under.setdefault(parent, id) for parent in parents[id] or [None]]
+        siblings = [first_under.setdefault(parent, id) for parent in parents[id] or [""]]
         above = [parent for parent in parents[id] if parent in group]
         twin = next((other for other in chain(siblings, above) if other != id), None)
         if (other := twin or ids[0]) == id:
@@ -139,11 +139,11 @@ def _shared_wording(tree: Taxonomy, concepts: list[Concept]) -> Iterator[Finding
         for what, texts in ("synonym", concept.synonyms), ("definition", [concept.definition]):
             for text in filter(None, texts):
                 users[what, fold(text)][concept.id] = shorten(text, 60, placeholder="…")
-    for (what, _), texts in users.items():
-        first, *others = texts
+    for (what, _), quoted in users.items():
+        first, *others = quoted
         for id in others:
-            reason = f"{named(tree, [id, first])} have the same {what}: “{texts[id]}”."
-            yield Finding(id, "clash", _suspicion(len(texts)), reason)
+            reason = f"{named(tree, [id, first])} have the same {what}: “{quoted[id]}”."
+            yield Finding(id, "clash", _suspicion(len(quoted)), reason)
 
 
 def _suspicion(uses: int) -> float:
