@@ -167,7 +167,8 @@ def audit(gold: nx.DiGraph, system: Policy | PlainChat) -> Scores:
         wrong = sorted(set(truth.values()) - nx.ancestors(gold, leaf))
         uncles = [term for term in wrong if truth.get(term) == truth.get(truth[leaf])]
         parents[leaf] = rng.choice((uncles if count % 2 else []) or wrong)
-    findings = system.audit(Taxonomy.from_networkx(nx.DiGraph(map(reversed, parents.items()))))
+    spoiled = nx.DiGraph((parent, child) for child, parent in parents.items())
+    findings = system.audit(Taxonomy.from_networkx(spoiled))
     first = [finding.concept for finding in findings if finding.kind == "misplaced"][:20]
     return {"found_in_first_20": 100 * len(set(first) & set(moved)) / len(moved)}
 

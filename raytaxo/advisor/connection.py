@@ -105,7 +105,7 @@ class Connection:
         for at, dialect in enumerate(dialects):
             options: dict[str, Any] = {"temperature": 0} if dialect.cold else {}
             if dialect.structured:
-                form = {"name": "answer", "schema": question.form.model_json_schema()}
+                form = {"name": "answer", "schema": question.schema()}
                 options["response_format"] = {
                     "type": "json_schema",
                     "json_schema": form | {"strict": True},

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import networkx as nx
 from pydantic import BaseModel, ValidationError
@@ -24,6 +24,7 @@ _PARENT = (
 _LINKS = 'Reply {"links":[[term,parent],...],"unsure":[terms whose parent is a guess]}, in numbers.'
 _MOST_FAULTS = 0.2
 _LONGEST_NAME = 80
+_LONGEST_BOUND = 50
 _PIECE = re.compile(r"\d{1,3}|[A-Za-z]{1,7}|\n| {2,}|\S")
 
 
@@ -77,6 +78,16 @@ class Question[Answer](ABC):
     @cached_property
     def tokens(self) -> int:
         return estimated_tokens(SYSTEM + self.text) + self.answer_tokens
+
+    def schema(self) -> dict[str, Any]:
+        """A weak model never ends a list that has no bound, but a long bound is a slow grammar."""
+        schema = self.form.model_json_schema()
+        if len(self.listed) <= _LONGEST_BOUND:
+            for field in schema["properties"].values():
+                field["maxItems"] = len(self.listed)
+                if field["items"].get("type") == "array":
+                    field["items"] |= {"minItems": 2, "maxItems": 2}
+        return schema
 
     @abstractmethod
     def read(self, reply: str) -> Answer | None:

@@ -49,8 +49,13 @@ def advised_placement(
     twins = {twin: term for twin, term in twins.items() if twin not in heads}
     usable = []
     for term, row in enumerate(survey.chances):
-        # The policy's episode may have had reason to pass over its likeliest link.
-        kept = {} if term in opinions else {own[term]: max(row.values(), default=0) + 1e-6}
+        # A strong advisor's guess beats the policy's certainty. Without advice, the policy's
+        # episode may have had reason to pass over its likeliest link.
+        first, kept = max(row.values(), default=0) + 1e-6, {}
+        if term not in opinions:
+            kept = {own[term]: first}
+        elif consultation.weight > 0.5 and term not in survey.overruled:
+            kept = {opinions[term].parent: first}
         barred = {TOP} if single else set()
         usable.append({p: c for p, c in (row | kept).items() if p not in twins and p not in barred})
     parents = join(usable, start, top)
