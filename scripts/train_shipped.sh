@@ -34,13 +34,18 @@ reinforce() {
 }
 
 # Short lists are cheap, and are where strays and synonyms show most.
-en() {
-    train name=shipped-en "start_from=$work/reinforced" "${english[@]}" "data.train=$sets/unseen" \
+untidy() {
+    train name=shipped-untidy "start_from=$work/reinforced" "${english[@]}" "data.train=$sets/unseen" \
         seed=2 data.file_share=0.6 data.max_terms=60 data.hints.short=0.8 data.hints.forests=0.45 \
         data.hints.synonyms=0.45 data.hints.starting_tree=0.3 data.hints.lexicon=0.7 \
         data.hints.definitions=0.02 data.hints.corpus=0.02 data.hints.classes=0.02 \
         warm_start.steps=160 warm_start.trees=16 warm_start.encoder_rate=1.5e-4 \
-        warm_start.head_rate=7e-4 "output=$shipped/en"
+        warm_start.head_rate=7e-4 "output=$work/untidy"
+}
+
+# That stage alone costs longer lists 4 points of edge F1.
+en() {
+    python scripts/blend_policies.py "$work/reinforced" "$work/untidy" "$sets/held_out" "$shipped/en"
 }
 
 multi() {
@@ -51,4 +56,4 @@ multi() {
         warm_start.evaluate_every=900 "output=$shipped/multi"
 }
 
-for stage in ${@:-prepare warm reinforce en multi}; do "$stage"; done
+for stage in ${@:-prepare warm reinforce untidy en multi}; do "$stage"; done

@@ -47,7 +47,7 @@ def test_importing_and_help_load_nothing_heavy():
 @pytest.mark.slow
 def test_build_draws_the_example(run):
     lines = run("build", EXAMPLES / "terms.txt").splitlines()
-    assert lines[0].strip() == "food"
+    assert lines[0].split()[0] == "food"
     for term in (EXAMPLES / "terms.txt").read_text().splitlines():
         assert any(term in line for line in lines)
 

@@ -84,10 +84,7 @@ def _edges(subject: Subject, survey: Survey, barred: set[int]) -> list[Edge]:
         if term in known and start[term] not in barred:
             same = survey.same.get((term, twin), DOUBTFUL_BELOW)
             survey.chances[twin] = {start[term]: same}
-    usable = [
-        {p: c for p, c in row.items() if p not in twins and (p != TOP or c >= DOUBTFUL_BELOW)}
-        for row in survey.chances
-    ]
+    usable = [{p: c for p, c in row.items() if p not in twins} for row in survey.chances]
     parents = join(usable, start, TOP)
     edges = []
     for term in range(len(known), len(parents)):

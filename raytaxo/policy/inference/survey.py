@@ -19,6 +19,8 @@ SAME_FROM = 0.6
 """The probability from which two terms are taken for synonyms."""
 
 _WORTH_NOTING = 0.1
+# In logits, for two terms that some taxonomy gives as synonyms: a level between them looks absurd.
+_BENEFIT_OF_DOUBT = 1.5
 _TRUST_IN_TEXT = 0.8  # in one sentence; mined pairs are right about that often
 _NUMBER = re.compile(r"\d+")
 
@@ -109,10 +111,18 @@ def believe(
         same = None
         if scores.same is not None:
             linked = (stated[i] + stated[i].T > 0).cpu()[:size, :size]
-            same = scores.same[i, :size, :size].sigmoid().cpu() * (_same_numbers(terms) & ~linked)
+            logits = scores.same[i, :size, :size].cpu() + _BENEFIT_OF_DOUBT * _listed_as_same(terms)
+            same = logits.sigmoid() * (_same_numbers(terms) & ~linked)
         parents = beliefs.parents[i, :size][:, [*range(size), TOP]].cpu()
         own.append(Belief(parents, same, overruled[i, :size].cpu()))
     return beliefs, own
+
+
+def _listed_as_same(terms: TermSet) -> Tensor:
+    same = torch.zeros(len(terms), len(terms), dtype=torch.bool)
+    for term, links in terms.precedents.items():
+        same[term, [link.parent for link in links if link.exact and not link.steps]] = True
+    return same | same.T
 
 
 def _same_numbers(terms: TermSet) -> Tensor:

@@ -92,9 +92,11 @@ def _kinds(crowd: Crowd, members: list[int]) -> Counter[int]:
 
 def _phrases(crowd: Crowd, members: list[int]) -> Iterator[tuple[str, float, float]]:
     """Runs of words in several members, with the shares that hold them and that are headed so."""
-    holding, headed, written = Counter[str](), Counter[str](), {}
+    holding, headed = Counter[str](), Counter[str]()
+    written: dict[str, str] = {}
     for member in members:
-        label, keys = crowd.labels[member], {}
+        label = crowd.labels[member]
+        keys: dict[str, bool] = {}
         tokens, joint = _TOKEN.findall(label), "" if is_chinese(label) else " "
         head = range(len(tokens))[crowd.ends[0]]
         for start in range(len(tokens)):

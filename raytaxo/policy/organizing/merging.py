@@ -55,7 +55,7 @@ def synonyms_among(
         (a, b) for (a, b), c in same.items() if c >= MAYBE_SAME and not _narrows(texts[a], texts[b])
     ]
     merge(pair for pair in maybe if same[pair] >= SURELY_SAME)
-    merge(pair for pair in maybe if _share_a_sense(*(texts[term] for term in pair), lexicon))
+    merge((a, b) for a, b in maybe if _share_a_sense(texts[a], texts[b], lexicon))
     merge((pair for pair in maybe if not _share_a_word(*(texts[t] for t in pair))), _SUPPORTING)
     if language == "en":
         merge(alone(_slips(texts, lexicon)), _SLIP)
