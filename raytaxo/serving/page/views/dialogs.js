@@ -106,7 +106,8 @@ export function TableChoice() {
 }
 
 export function Download() {
-  if (!state.offer) return null;
+  // The offer outlasts its dialog, and even the work that it was made from.
+  if (!state.changes || !state.offer) return null;
   const { format, lost, problem } = state.offer;
   const verdict = () => {
     if (problem) return html`<p class="problem">${problem}</p>`;
