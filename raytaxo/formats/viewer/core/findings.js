@@ -11,7 +11,8 @@ export function attach(tree, findings) {
   const ranked = findings.map((finding, rank) => ({ ...finding, fix: listOf(finding.fix), rank }));
   const about = Map.groupBy(ranked, (finding) => finding.concept);
   for (const [id, entry] of [...tree.entries]) {
-    if (entry.findings || about.has(id)) edits.revise(tree, id, { findings: about.get(id) });
+    if (entry.findings?.length || about.has(id))
+      edits.revise(tree, id, { findings: about.get(id) });
   }
 }
 
