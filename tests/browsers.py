@@ -15,6 +15,8 @@ from selenium.webdriver.support.ui import WebDriverWait
 
 LAPTOP = (1366, 650)  # what a browser leaves of a small laptop's screen
 AXE = Path(__file__).parents[1] / "node_modules" / "axe-core" / "axe.min.js"
+# Chromium's own note, when a test leaves unsaved work that it has not touched since it was loaded.
+NO_PROMPT = "Blocked attempt to show a 'beforeunload' confirmation panel"
 
 
 class Browser:
@@ -121,7 +123,9 @@ class Browser:
         )
 
     def script_errors(self):
-        return [entry for entry in self.driver.get_log("browser") if entry["source"] != "network"]
+        entries = self.driver.get_log("browser")
+        messages = [entry["message"] for entry in entries if entry["source"] != "network"]
+        return [message for message in messages if NO_PROMPT not in message]
 
 
 def _programs(browsers, driver):
@@ -199,4 +203,5 @@ def fresh_tab(origin):
         driver.switch_to.window(first)
         shared.run("try { sessionStorage.clear(); } catch {}")
         driver.get("about:blank")
-    assert shared.script_errors() == []
+    errors = shared.script_errors()
+    assert not errors, "\n".join(errors)
