@@ -100,7 +100,7 @@ class Policy(Model[PolicySettings, Network]):
         return policy
 
     def consultation(self, progress: Progress | None) -> Consultation | None:
-        return self.advisor and Consultation(self.advisor, progress)
+        return Consultation(self.advisor, progress) if self.advisor else None
 
     def build(
         self,

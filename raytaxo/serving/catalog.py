@@ -39,8 +39,9 @@ class Release:
     def write(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as scratch, ZipFile(scratch, "w") as archive:
-            for name, content in {**self.files, "info": self.info.model_dump_json()}.items():
+            for name, content in self.files.items():
                 archive.writestr(name, content)
+            archive.writestr("info", self.info.model_dump_json())
 
     @classmethod
     def read(cls, path: Path) -> Self | None:
@@ -119,7 +120,7 @@ class Follower:
         mistyped = self._uri and isinstance(self._fault, registry.UnknownModelError)
         if mistyped and not (wanted or self.last_good):
             raise ModelError(str(self._fault))
-        return wanted, self._fault and str(self._fault)
+        return wanted, str(self._fault) if self._fault else None
 
     async def _watch(self) -> None:
         thread, patience = ThreadPoolExecutor(1), self._settings.registry_timeout_s
