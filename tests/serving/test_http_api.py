@@ -264,7 +264,9 @@ def test_no_generated_request_makes_the_server_fail(server):
             )
             @given(operation.ok().as_strategy(generation_mode=mode))
             def send(case):
-                reply = case.call_and_validate(server.url, headers=server.headers, checks=checks)
+                reply = case.call_and_validate(
+                    server.url, headers=server.headers, checks=checks, timeout=300
+                )
                 statuses.add(reply.status_code)
 
             with suppress(Unsatisfiable):  # an operation without input has no wrong input

@@ -62,7 +62,7 @@ def test_jobs_show_progress_wait_their_turn_and_stop_when_cancelled(server):
     assert server.get(f"{job}/result").status_code == 409
 
     # More than the lane's queue holds.
-    body = ENDLESS | {"terms": ENDLESS["terms"][:250]}
+    body = ENDLESS | {"terms": ENDLESS["terms"][:400]}
     waiting = [server.submit("build", **body) for _ in range(6)]
     assert {server.get(each).json()["state"] for each in waiting} == {"queued"}
     for each in (*waiting[:-1], job):
@@ -74,7 +74,7 @@ def test_jobs_show_progress_wait_their_turn_and_stop_when_cancelled(server):
 
 
 def test_work_stops_when_its_client_hangs_up(server):
-    assert server.build(**ENDLESS | {"terms": ENDLESS["terms"][:250]}).ok
+    assert server.build(**ENDLESS | {"terms": ENDLESS["terms"][:400]}).ok
     (replica,) = server.replicas("LargeBuilder")
     body = json.dumps(ENDLESS).encode()
     headers = {"Host": "localhost", "Content-Type": "application/json", **server.headers}

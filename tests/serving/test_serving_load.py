@@ -93,7 +93,7 @@ WORDY = {f"{number}号" + "很长的名字" * 5: "很长的定义" * 9 for numbe
 EXPORT = {"taxonomy": {"edges": [{"child": "tea", "parent": "drink"}]}, "format": "turtle"}
 HEAVY = {
     "MediumBuilder": ("taxonomies", {"terms": list(WORDY), "definitions": WORDY, "language": "zh"}),
-    "LargeBuilder": ("taxonomies", {"terms": [f"{n}号水果" for n in range(300)], "language": "zh"}),
+    "LargeBuilder": ("taxonomies", {"terms": [f"{n}号水果" for n in range(400)], "language": "zh"}),
     "LargeMiner": ("mine", {"text": "It rained all day. " * 1000}),
     "Converter": ("files/export", EXPORT),
     "LargeConverter": ("taxonomies", {"terms": DRINKS, "definitions": {"other": "x" * 2**20}}),
