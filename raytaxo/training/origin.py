@@ -91,10 +91,11 @@ def _digest(config: TrainConfig, data: str) -> hashlib._Hash:
 
 def _as_begun(config: TrainConfig, settings: PolicySettings) -> PolicySettings:
     """With the defaults of format version 1, if a run that had them awaits its end."""
+    if not config.checkpoints.resume:
+        return settings
     then = {"forests": False, "state_dim": 100, "relatives": True} | settings.model_dump(
         exclude_unset=True
     )
     earlier = config.model_copy(update={"policy": settings.model_copy(update=then)})
     key = _digest(earlier, fingerprint(config.data, settings.language)).hexdigest()[:16]
-    unfinished = config.checkpoints.resume and has_checkpoints(config.checkpoints.storage, key)
-    return earlier.policy if unfinished else settings
+    return earlier.policy if has_checkpoints(config.checkpoints.storage, key) else settings

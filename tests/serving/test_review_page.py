@@ -44,5 +44,5 @@ def test_organize_and_audit(browser):
     browser.paste("#terms", "apple, pear, plum, cherry, hammer, chisel, pliers, screwdriver")
     browser.press(SUBMIT)
     browser.wait_for("#queue", "proposed parent")
-    browser.press("r", "apples", Keys.ENTER, (Keys.SHIFT, "a"))
-    browser.wait_for("#queue", "duplicate")
+    browser.press("r", "apple", Keys.ENTER, (Keys.SHIFT, "a"))
+    browser.wait_for("#queue", "clash")

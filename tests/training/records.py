@@ -6,6 +6,7 @@ from raytaxo.lexicon.lexicon import PREFIX
 from raytaxo.policy.policy import Policy
 from raytaxo.tracking import store
 from raytaxo.training import origin
+from raytaxo.training.config import CheckpointSettings
 from raytaxo.training.distributed.flat import flatten
 
 
@@ -16,7 +17,8 @@ def saved_weights(folder):
 
 def assert_same_policy(folder, other, config):
     """Equal but for rounding: far closer to each other than to where training started."""
-    first = origin.first_policy(config).weights()
+    afresh = config.model_copy(update={"checkpoints": CheckpointSettings(resume=False)})
+    first = origin.first_policy(afresh).weights()
     moved = saved_weights(folder) - flatten(first[name].half() for name in sorted(first))
     apart = saved_weights(folder) - saved_weights(other)
     assert np.linalg.norm(apart) < 0.01 * np.linalg.norm(moved)
