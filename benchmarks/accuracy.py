@@ -18,7 +18,7 @@ from raytaxo.policy.evaluation import evaluate_suffix_rule, summarise, tree_scor
 from raytaxo.policy.gold import GoldTree, read_glossaries
 from raytaxo.training.data.dataset import champion_dev
 
-CONDITIONS = ("terms", "root", "definitions")
+CONDITIONS = ("terms", "one_root", "root", "definitions")
 
 
 def interval(values: np.ndarray) -> str:
@@ -35,7 +35,7 @@ def gold_trees(folder: Path, split: str, condition: str) -> list[GoldTree]:
         glossaries = read_glossaries(str(folder / "definitions.json"))
         return [GoldTree(tree, glossaries=glossaries) for tree in trees]
     trees += [example.gold() for example in champion_dev("en")] if split == "all" else []
-    return [GoldTree(tree, root_given=condition == "root") for tree in trees]
+    return [GoldTree(tree, condition == "root", one_root=condition == "one_root") for tree in trees]
 
 
 def main() -> None:

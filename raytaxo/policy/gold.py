@@ -30,6 +30,7 @@ class GoldTree:
         root_given: bool = False,
         glossaries: Sequence[Glossary] = (),
         corpus: Evidence | None = None,
+        one_root: bool = False,
     ) -> None:
         self._gold = by_label(taxonomy, lambda concept: fold(concept.label))
         terms = self._gold.concepts.keys()
@@ -38,6 +39,7 @@ class GoldTree:
             main_root(self._gold) if root_given else None,
             max(glossaries, key=lambda glossary: len(glossary.keys() & terms), default=None),
             corpus,
+            one_root,
         )
 
     def request(self) -> BuildRequest:

@@ -64,14 +64,7 @@ def test_the_multilingual_policy_knows_everyday_animals(policy):
     assert ("atún", "pez") in links(policy.build(read_terms(HERE / "spanish_everyday.txt")))
 
 
-@pytest.mark.parametrize(
-    "stray",
-    [
-        "giraffe",
-        "mortgage",
-        pytest.param("banana", marks=pytest.mark.xfail(reason="placed at 33%")),
-    ],
-)
+@pytest.mark.parametrize("stray", ["giraffe", "mortgage", "banana"])
 def test_a_term_from_another_field_fits_nowhere(policy, stray):
     kinds = {"Computers": ["Laptops", "Tablets"], "Audio": ["Headphones", "Speakers"]}
     edges = [Edge(term, kind) for kind, terms in kinds.items() for term in terms]
