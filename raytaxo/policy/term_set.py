@@ -33,7 +33,7 @@ class TermSet:
     """Terms and definitions are folded. `known` maps a term of a starting tree to its parents.
 
     `hidden` names sources of the lexicon that may not be used, and is None if none may.
-    `impressions` and `listed` hold what the encoder has read already.
+    `impressions` holds what the encoder has read already.
     """
 
     terms: list[str]
@@ -46,7 +46,6 @@ class TermSet:
     hidden: Collection[str] | None = None
     one_root: bool = False
     impressions: Impressions | None = None
-    listed: Tensor | None = None
 
     def __len__(self) -> int:
         return len(self.terms)
@@ -94,5 +93,4 @@ class TermSet:
             precedents=among(self.precedents),
             impressions=self.impressions
             and Impressions(*(each[rows] for each in self.impressions)),
-            listed=None if self.listed is None else self.listed[rows],
         )

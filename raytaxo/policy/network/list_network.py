@@ -30,9 +30,7 @@ class ListNetwork(Network):
         present, sets = self.layout(sets), self.impress(sets)
         alone, listed = torch.zeros(2, *present.shape, self.encoder.width, device=self.device)
         alone[present] = torch.cat([each.impressions.vectors for each in sets if each.impressions])
-        ready = [each.listed for each in sets if each.listed is not None]
-        in_list = torch.cat(ready) if len(ready) == len(sets) else read_lists(self.encoder, sets)
-        listed = listed.index_put((present,), in_list)
+        listed = listed.index_put((present,), read_lists(self.encoder, sets))
         inputs = self._padded(present, ((term_features(s), pair_features(s)) for s in sets))
         if self.forest:
             precedents = (precedent_features(each, self.lexicon.atlas) for each in sets)
