@@ -1,6 +1,5 @@
 """The second stage by a policy, which needs no seeds and takes concepts of any kind."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from raytaxo.entities.claims import Claim
@@ -32,9 +31,7 @@ def policy_claims(
     place = {term: i for i, term in enumerate(terms)}
     nodes = [Concept(term, term, request.definitions.get(term)) for term in terms]
     given = Taxonomy(nodes[: len(request.concepts)], (Edge(*link) for link in request.links))
-    sure: dict[int, list[Claim]] = defaultdict(list)
-    for claim in claims:
-        sure[claim.child] += [claim] * claim.sure
+    settled = {claim.child for claim in claims if claim.sure}
     with policy.answering() as network:
         subject = Subject.of_taxonomy(
             given, nodes[len(given) :], request.language, request.corpus, network.lexicon
@@ -47,11 +44,9 @@ def policy_claims(
         survey = advised_survey(consultation, subject, survey, items)
     for item in items:
         chances = survey.chances[item]
-        allowed = (
-            p for p in chances if p != TOP and not suffixes.contradict(item, order[p], sure[item])
-        )
+        allowed = (p for p in chances if p != TOP and not suffixes.contradict(item, order[p], []))
         best = next(allowed, None)
-        if best is not None and chances.get(TOP, 0) < UNTYPED_FROM and not sure[item]:
+        if best is not None and chances.get(TOP, 0) < UNTYPED_FROM and item not in settled:
             edge = subject.edge(item, best, survey)
             details = edge.alternatives, edge.metadata
             found.append(Claim(item, order[best], "policy", chances[best], [], *details))

@@ -139,7 +139,6 @@ def _stated(sets: Sequence[TermSet], scores: Scores) -> Tensor:
         for child, mentions in terms.mentions.items():
             for parent, times, exact in mentions:
                 counts[i, child, parent] += times * (exact and child != terms.root)
-    for i, terms in enumerate(sets):
         counts[i, list(terms.known)] = 0
     return (counts - counts.mT).clamp(min=0).to(scores.edges.device)
 
